@@ -1,0 +1,1 @@
+"""The algorithms: numpy only, no I/O, no randomness. Start reading at `optimism`."""

@@ -1,0 +1,1 @@
+"""What is guaranteed, and checks of a finished run against it."""
