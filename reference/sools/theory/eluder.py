@@ -1,0 +1,119 @@
+"""The eluder dimension of a table of functions: a verified lower bound and a true upper bound.
+
+A sequence of points is ε-independent if each has a pair of functions whose difference has norm at
+most ε over the earlier points, and exceeds ε at that point. dim(ε) is the greatest length of a
+sequence that is ε'-independent for one ε' ≥ ε (Russo and Van Roy, 2013).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sools.core import checks
+from sools.core.checks import Floats, Indices
+from sools.core.functions import FunctionClass
+from sools.theory.eluder_bounds import scale_bounds, table_bound
+from sools.theory.eluder_gaps import MARGIN, Work, distinct, gaps_of
+from sools.theory.eluder_greedy import greedy
+from sools.theory.eluder_search import search
+from sools.theory.independence import Step, checked, verify_witness, witness_scale
+
+__all__ = [
+    "DEFAULT_BUDGET",
+    "EluderDimension",
+    "Step",
+    "dimension_upper_bound",
+    "eluder_dimension",
+    "verify_witness",
+]
+
+DEFAULT_BUDGET = 800_000_000
+"""Enough to visit every set of 12 points with 30 functions, at every scale."""
+
+QUICK_BUDGET = 2_500_000
+QUICK_GAPS = 20_000
+"""`dimension_upper_bound` searches, on that budget, tables with at most this many gaps."""
+
+
+@dataclass(frozen=True)
+class EluderDimension:
+    """lower ≤ dim(ε) ≤ upper. The witness has `lower` steps, independent at ε' = `scale`."""
+
+    lower: int
+    upper: int
+    witness: tuple[Step, ...]
+    scale: float
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds meet."""
+        return self.lower == self.upper
+
+
+def eluder_dimension(
+    values: ArrayLike | FunctionClass, epsilon: float, *, budget: int = DEFAULT_BUDGET
+) -> EluderDimension:
+    """dim(ε) of `values[function][context][action]`, `values[function][point]` or a table class.
+
+    `budget` counts work, not time. The default settles any table of up to 12 points and 30
+    functions; on a larger one the bounds may stay apart.
+    """
+    table, epsilon = checked(values, epsilon)
+    work = Work(checks.count(budget, "budget"))
+    essential, functions, points = _essential(table, epsilon)
+    steps, upper = _solve(essential, epsilon, work)
+    witness = tuple(
+        Step(*divmod(int(points[point]), table.shape[2]), int(functions[one]), int(functions[two]))
+        for point, one, two in steps
+    )
+    scale = witness_scale(table, epsilon, witness)
+    if scale is None or len(witness) > upper:
+        raise RuntimeError(f"a bug in sools: {witness} is not a witness of at most {upper} steps")
+    return EluderDimension(len(witness), upper, witness, scale)
+
+
+def dimension_upper_bound(values: ArrayLike | FunctionClass, epsilon: float) -> int:
+    """A quick number that is at least dim(ε), in time linear in the size of the table."""
+    table, epsilon = checked(values, epsilon)
+    essential, functions, points = _essential(table, epsilon)
+    if len(functions) * (len(functions) - 1) // 2 * len(points) > QUICK_GAPS:
+        return table_bound(essential)
+    return _solve(essential, epsilon, Work(QUICK_BUDGET))[1]
+
+
+def _essential(table: Floats, epsilon: float) -> tuple[Floats, Indices, Indices]:
+    """The `[function, point]` table without repeats or points no wider than ε, and what is kept."""
+    flat = table.reshape(len(table), -1)
+    points = np.flatnonzero(np.ptp(flat, axis=0) > epsilon * MARGIN)
+    points = points[distinct(flat.T[points])]
+    flat = flat.take(points, axis=1)
+    functions = distinct(flat)
+    return flat[functions], functions, points
+
+
+def _solve(table: Floats, epsilon: float, work: Work) -> tuple[list[tuple[int, int, int]], int]:
+    """The longest sequence found, as (point, function, function), and an upper bound."""
+    upper = table_bound(table)
+    if upper == 0:
+        return [], 0
+    # Every point that is left is wider than ε, so one step is free.
+    steps = [(0, int(table[:, 0].argmin()), int(table[:, 0].argmax()))]
+    if upper == 1:
+        return steps, 1
+    gaps = gaps_of(table, epsilon, work)
+    if not len(gaps.scales):
+        return steps, upper
+    if not gaps.complete:
+        path = greedy(gaps, upper, work)
+    else:
+        bounds = scale_bounds(gaps, upper, work)
+        upper = int(bounds.max())
+        share = Work(work.left // 3)
+        work.spend(share.left)
+        path = greedy(gaps, upper, share)
+        work.left += share.left
+        known = max(1, len(path))
+        longer, upper = search(gaps.sizes, gaps.scales[bounds > known], known, upper, work)
+        path = longer or path
+    return [(gaps.points[point], *gaps.pairs[pair]) for point, pair in path] or steps, upper
