@@ -28,10 +28,10 @@ __all__ = [
     "verify_witness",
 ]
 
-DEFAULT_BUDGET = 800_000_000
+DEFAULT_BUDGET = 1_500_000_000
 """Enough to visit every set of 12 points with 30 functions, at every scale."""
 
-QUICK_BUDGET = 2_500_000
+QUICK_BUDGET = 4_000_000
 QUICK_GAPS = 20_000
 """`dimension_upper_bound` searches, on that budget, tables with at most this many gaps."""
 
@@ -63,8 +63,9 @@ def eluder_dimension(
     work = Work(checks.count(budget, "budget"))
     essential, functions, points = _essential(table, epsilon)
     steps, upper = _solve(essential, epsilon, work)
+    contexts, actions = np.divmod(points, table.shape[2])
     witness = tuple(
-        Step(*divmod(int(points[point]), table.shape[2]), int(functions[one]), int(functions[two]))
+        Step(int(contexts[point]), int(actions[point]), int(functions[one]), int(functions[two]))
         for point, one, two in steps
     )
     scale = witness_scale(table, epsilon, witness)

@@ -15,7 +15,7 @@ LENIENT = 1 + checks.ROUNDING / 2
 
 def table_bound(table: Floats) -> int:
     """A bound for every scale, in time linear in the `[function, point]` table."""
-    size, points = table.shape
+    size, points = len(table), len(table.T)
     # No point and no pair serves twice.
     bound = min(points, size * (size - 1) // 2)
     if bound >= size:

@@ -88,7 +88,8 @@ def _peaked_pairs(table: Floats, epsilon: float, most: int, work: Work) -> Indic
     for anchor in np.arange(anchors) * size // anchors:
         blocks = np.array_split(table, 1 + table.size // 2**16)
         flatness = np.concatenate([_flatness(rows - table[anchor], epsilon) for rows in blocks])
-        partners = np.argsort(flatness, kind="stable")[:share]
+        # Ties go to the functions just after the anchor, so that anchors differ in partners.
+        partners = (anchor + np.argsort(np.roll(flatness, -anchor), kind="stable")[:share]) % size
         chosen.append(np.column_stack([np.full(share, anchor), partners]))
     return np.stack(chosen, axis=1).reshape(-1, 2)[:most]
 

@@ -29,7 +29,7 @@ def greedy(gaps: Gaps, enough: int, work: Work) -> Path:
         scale = gaps.scales[-round(count**rank)]
         # Gaps that differ from the scale by rounding alone should serve too.
         scale = max(scale * (1 - checks.ROUNDING), gaps.scales[0])
-        weights = random.random(pairs) ** (attempt % 4 * 4)
+        weights = np.power(random.random(size=(pairs,)), attempt % 4 * 4)
         path = _attempt(gaps.sizes, scale, weights, work)
         if len(path) > len(best):
             best, best_rank = path, rank

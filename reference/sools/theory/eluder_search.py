@@ -12,8 +12,8 @@ import numpy as np
 from sools.core.checks import Floats, Indices
 from sools.theory.eluder_gaps import MARGIN, Path, Work
 
-MOST_NORMS = 2**22
-"""The most norms held for the sets of one size."""
+MOST_CELLS = 2**22
+"""The most norms held for the sets of one size, and the most (point, scale) tried at once."""
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _State:
 
 def visit_cost(points: int, pairs: int, scales: int) -> int:
     """The work of finding which points may follow one set."""
-    return points * (2 * pairs + scales // 2 + 500) + 4 * scales + 10 * pairs + 20_000
+    return points * (2 * pairs + scales + 1_000) + 4 * scales + 10 * pairs + 20_000
 
 
 def set_cost(pairs: int) -> int:
@@ -40,6 +40,9 @@ def search(sizes: Floats, scales: Floats, known: int, limit: int, work: Work) ->
 
     If the work runs out, the sequence is the longest so far and the bound is still true.
     """
+    if len(sizes) * len(scales) > MOST_CELLS:
+        return [], limit
+    cost = visit_cost(len(sizes), sizes.shape[1], len(scales))
     peaks = sizes.max(axis=0)
     layer = {np.zeros(len(peaks)).tobytes(): _State(0, (1 << len(scales)) - 1)}
     best: Path = []
@@ -49,8 +52,7 @@ def search(sizes: Floats, scales: Floats, known: int, limit: int, work: Work) ->
         by_points: dict[int, _State] = {}
         reach = known
         for key, state in layer.items():
-            cost = visit_cost(*sizes.shape, state.scales.bit_count()) + len(scales) // 4
-            if len(by_norms) * len(peaks) > MOST_NORMS or not work.spend(cost):
+            if len(by_norms) * len(peaks) > MOST_CELLS or not work.spend(cost):
                 return best, limit
             norms = np.frombuffer(key)
             moves, more = _moves(sizes, peaks, scales, norms, state.scales, known - length)
@@ -70,7 +72,7 @@ def search(sizes: Floats, scales: Floats, known: int, limit: int, work: Work) ->
         layer, length, limit = by_norms, length + 1, min(limit, reach)
         if layer and length > known:
             best, known = _path(sizes, scales, next(iter(layer.values()))), length
-    return best, known
+    return best, limit
 
 
 def _moves(
