@@ -63,7 +63,7 @@ class Survivors:
         highest: list[float] = values.take(self.indices, axis=1).max(axis=1).tolist()
         return highest
 
-    def at(self, context: Any, action: int) -> Point:
+    def at(self, context: Any, action: object) -> Point:
         self._refuse_if_empty()
         action = checks.index(action, self.functions.actions, "action")
         column = self.functions.column(context, action)
@@ -115,7 +115,7 @@ class TableSurvivors(Survivors):
             self._optimistic_values[context] = super().optimistic_values(context)
         return self._optimistic_values[context]
 
-    def at(self, context: Any, action: int) -> Point:
+    def at(self, context: Any, action: object) -> Point:
         table = self.functions
         row = checks.index(context, table.contexts, "context") * table.actions
         row += checks.index(action, table.actions, "action")

@@ -1,0 +1,79 @@
+"""What a check of a run reports."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sools.core.checks import ROUNDING
+from sools.theory.independence import Step
+
+
+@dataclass(frozen=True)
+class Check:
+    """One guarantee, `observed` ≤ `bound`, at the place in a run where it was tightest."""
+
+    name: str
+    observed: float = 0.0
+    bound: float = 0.0
+    broken_at: int | None = None  # the first round that breaks it
+    cases: int = 0  # the comparisons made; with none, `note` says why
+    allowed: float = 0.0  # the probability with which a correct learner may break it
+    band: int | None = None
+    trivial: bool = False  # a regret bound that BT beats
+    note: str = ""
+
+    @property
+    def sure(self) -> bool:
+        return self.allowed == 0
+
+    @property
+    def ratio(self) -> float:
+        if self.bound > 0:
+            return self.observed / self.bound
+        return math.inf if self.observed > 0 else 0.0
+
+
+@dataclass(frozen=True)
+class Report:
+    """Every guarantee, checked on one run."""
+
+    checks: tuple[Check, ...]
+    witnesses: dict[int, tuple[Step, ...]]  # by band: its longest chain
+
+    @property
+    def bugs(self) -> list[Check]:
+        """The sure invariants that broke. No luck explains these."""
+        return [check for check in self.checks if check.sure and check.broken_at is not None]
+
+    @property
+    def events(self) -> list[Check]:
+        """The probable guarantees that failed, as each may in a share `allowed` of runs."""
+        return [check for check in self.checks if not check.sure and check.broken_at is not None]
+
+    def named(self, name: str) -> list[Check]:
+        """The checks of this name: one, or one a band."""
+        return [check for check in self.checks if check.name == name]
+
+
+def compare(
+    name: str,
+    rounds: ArrayLike,
+    observed: ArrayLike,
+    bounds: ArrayLike,
+    allowed: float = 0.0,
+    band: int | None = None,
+) -> Check:
+    """Check `observed` ≤ `bounds`, up to rounding, in each of `rounds`."""
+    rounds, observed, bounds = np.broadcast_arrays(rounds, observed, bounds)
+    if not len(rounds):
+        return Check(name, allowed=allowed, band=band, note="no round to check")
+    broken = rounds[~(observed <= bounds * (1 + ROUNDING))]  # NaN breaks it too
+    with np.errstate(all="ignore"):
+        ratios = np.where(observed == 0, 0, observed / bounds)
+    tightest = len(ratios) - 1 - ratios[::-1].argmax()
+    first = int(broken.min()) if len(broken) else None
+    return Check(
+        name, float(observed[tightest]), float(bounds[tightest]), first, len(rounds), allowed, band
+    )
