@@ -1,0 +1,107 @@
+"""The built-in instances. All have values in [0.25, 0.75] and B = 0.5."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from sools.core import checks
+from sools.core.checks import Floats
+from sools.core.functions import Table
+from sools.simulation.instances import Instance, check_table_size
+
+Shape = tuple[int, int, int]  # functions, contexts, actions
+Drawn = tuple[Floats, Floats | None]  # values in [−1, 1], and their features if linear
+
+
+def _unit_vectors(random: Generator, *shape: int) -> Floats:
+    vectors = random.normal(size=shape)
+    vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors
+
+
+def _linear(weights: Floats, features: Floats) -> Drawn:
+    return np.einsum("fd,xad->fxa", weights, features), features
+
+
+def sphere(random: Generator, shape: Shape) -> Drawn:
+    """⟨θ, φ⟩ with θ and φ uniform on the unit sphere of R^4."""
+    features = _unit_vectors(random, *shape[1:], 4)
+    return _linear(_unit_vectors(random, shape[0], 4), features)
+
+
+def grid(random: Generator, shape: Shape) -> Drawn:
+    """⟨θ, φ⟩ in the plane, with θ on a square grid and φ on the unit circle: a fine class."""
+    side = math.isqrt(shape[0] - 1) + 1
+    weights = np.stack(np.divmod(np.arange(shape[0]), side), axis=1)
+    weights = (2 * weights - (side - 1)) / (side * math.sqrt(2))
+    return _linear(weights, _unit_vectors(random, *shape[1:], 2))
+
+
+def bumps(random: Generator, shape: Shape) -> Drawn:
+    """Not linear: each function is a bell around its own peak in the unit square."""
+    places = random.random((*shape[1:], 2))
+    peaks = random.random((shape[0], 1, 1, 2))
+    return 2 * np.exp(-8 * np.square(places - peaks).sum(axis=-1)) - 1, None
+
+
+def indicator(random: Generator, shape: Shape) -> Drawn:
+    """Each function rewards one action of its own, so nothing avoids trying them in turn."""
+    functions, contexts, actions = shape
+    if functions != actions:
+        raise ValueError("the indicator class needs as many functions as actions")
+    return np.repeat(2 * np.eye(actions)[:, None, :] - 1, contexts, axis=1), None
+
+
+def tiny(random: Generator, shape: Shape) -> Drawn:
+    """Four fixed functions, small enough to follow by hand."""
+    values = np.array([[[0, -1], [0.5, 0]], [[0, 1], [0.5, 0]], [[0, -1], [0.5, 1]]])
+    values = np.concatenate([values, [[[0.5, -1], [0.25, 0]]]])
+    if shape != values.shape:
+        raise ValueError("the tiny instance has a fixed size")
+    return values, None
+
+
+@dataclass(frozen=True)
+class Family:
+    draw: Callable[[Generator, Shape], Drawn]
+    shape: Shape  # the default
+    truth: int | None = None  # drawn at random, unless fixed here
+
+
+FAMILIES = {
+    "sphere": Family(sphere, (1000, 20, 5)),
+    "grid": Family(grid, (2500, 20, 5)),
+    "bumps": Family(bumps, (500, 20, 5)),
+    "indicator": Family(indicator, (10, 1, 10)),
+    "tiny": Family(tiny, (4, 2, 2), truth=0),
+}
+
+
+def built_in(
+    name: str,
+    seed: int = 0,
+    *,
+    functions: int | None = None,
+    contexts: int | None = None,
+    actions: int | None = None,
+) -> Instance:
+    """A seeded instance of a family, at its default size unless one is given."""
+    if name not in FAMILIES:
+        raise ValueError(f"unknown instance {name!r}: the built-in ones are {', '.join(FAMILIES)}")
+    family = FAMILIES[name]
+    if family.draw is indicator:  # one size sets the other
+        functions = actions if functions is None else functions
+        actions = functions if actions is None else actions
+    shape = (
+        family.shape[0] if functions is None else checks.count(functions, "functions"),
+        family.shape[1] if contexts is None else checks.count(contexts, "contexts"),
+        family.shape[2] if actions is None else checks.count(actions, "actions"),
+    )
+    check_table_size(math.prod(shape))
+    random = np.random.default_rng(seed)
+    values, features = family.draw(random, shape)
+    truth = int(random.integers(shape[0])) if family.truth is None else family.truth
+    return Instance(name, Table(0.5 + 0.25 * values), 0.5, truth, features)
