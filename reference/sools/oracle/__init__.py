@@ -1,0 +1,1 @@
+"""Judging other implementations: traces, the judge, hard cases and candidates."""

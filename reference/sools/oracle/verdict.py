@@ -1,0 +1,70 @@
+"""What the oracle says: a violation, and how much was judged."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class Violation(Exception):
+    """A reported step that no correct implementation could have taken."""
+
+    def __init__(self, round_number: int, rule: str, reason: str, **numbers: Any) -> None:
+        super().__init__(f"round {round_number} breaks the {rule} rule: {reason}")
+        self.round = round_number
+        self.rule = rule
+        self.reason = reason
+        self.numbers = numbers  # those that decide it
+        self.hints: list[str] = []  # what an incomplete trace could hide
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Violation, (self.round, self.rule, self.reason), vars(self)
+
+    def describe(self) -> str:
+        numbers = [f"  {name.replace('_', ' ')}: {value}" for name, value in self.numbers.items()]
+        return "\n".join([f"{self}.", *numbers, *self.hints])
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("round", "rule", "reason", "numbers", "hints")}
+
+
+class Undecided(ValueError):
+    """The ties in a step are too many to search. That is no fault of the implementation."""
+
+
+@dataclass(slots=True)
+class Reach:
+    """How much was really judged."""
+
+    rounds: int = 0
+    reported_eliminated: int = 0  # rounds that had the key
+    reported_width: int = 0
+    drops: int = 0  # functions
+    choice_ties: int = 0  # rounds with several optimistic actions
+    centre_ties: int = 0  # steps with a drop at stake, on which the possible centres disagree
+    by_tolerance: int = 0  # rounds that would be illegal at tolerance 0
+    empty_sets: int = 0
+    deepest_level: int | None = None  # of those that alone decided a drop
+    largest_k: int | None = None
+
+
+@dataclass(slots=True)
+class Truth:
+    """How the true function fared, where a trace names it."""
+
+    function: int
+    regret: float = 0.0
+    lost_in: int | None = None  # the first round whose set lacks it
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The judgement of one trace."""
+
+    algorithm: str
+    violation: Violation | None
+    reach: Reach = field(default_factory=Reach)
+    truth: Truth | None = None
+    unjudged_lines: int = 0  # those after the set became empty
+
+    @property
+    def ok(self) -> bool:
+        return self.violation is None
