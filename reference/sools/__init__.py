@@ -1,5 +1,9 @@
 """Second-order optimistic least squares for contextual bandits (Pacchiano, ICLR 2025)."""
 
+import importlib
+from typing import TYPE_CHECKING
+
+from sools import theory
 from sools.core.functions import FunctionClass
 from sools.core.learners import (
     Betting,
@@ -10,6 +14,18 @@ from sools.core.learners import (
 )
 from sools.core.optimism import Learner
 from sools.core.survivors import EmptyConfidenceSet
+from sools.theory.eluder import eluder_dimension
+
+if TYPE_CHECKING:
+    from sools import simulation, strategies, testing
+else:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on use, since Hypothesis is slow to import.
+        if name in ("simulation", "strategies", "testing"):
+            return importlib.import_module(f"sools.{name}")
+        raise AttributeError(f"module 'sools' has no attribute {name!r}")
+
 
 __all__ = [
     "Betting",
@@ -20,4 +36,9 @@ __all__ = [
     "Learner",
     "OptimisticLeastSquares",
     "UnknownVariance",
+    "eluder_dimension",
+    "simulation",
+    "strategies",
+    "testing",
+    "theory",
 ]
