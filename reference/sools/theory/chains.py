@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sools.core.checks import Floats, Indices
+from sools.core.checks import ROUNDING, Floats, Indices
 from sools.core.levels import threshold
 from sools.theory.independence import Step
 from sools.theory.record import Run
@@ -25,10 +25,11 @@ class Chains:
     entries: Indices  # t − 1 of each counted round
     numbers: Indices  # the chain that it joined, from 1
     lengths: Indices  # that chain's length with it
-    witness: tuple[Step, ...]  # the longest chain, so e(τ_i) is at least its length
+    witness: tuple[Step, ...]  # τ_i-independent, so e(τ_i) is at least its length
 
 
 def chains_by_band(run: Run) -> list[Chains]:
+    """The chains of each band in which a round was counted, widest band first."""
     points = run.contexts * run.table.actions + run.actions
     pairs = _widest_pairs(run, points)
     result = []
@@ -36,9 +37,13 @@ def chains_by_band(run: Run) -> list[Chains]:
         entries = (run.bands == band).nonzero()[0]
         tau = threshold(band, run.learner.bound)
         numbers, lengths = _first_fit(run.table.rows, points[entries], pairs[entries], tau * tau)
+        # A gap within rounding of τ_i is in the band, but the eluder dimension counts it as τ_i.
+        highest, lowest = run.table.rows[points[entries], pairs[entries].T]
+        clear = highest - lowest > tau * (1 + ROUNDING)
+        longest = np.bincount(numbers, clear).argmax()
         witness = tuple(
             Step(int(run.contexts[entry]), int(run.actions[entry]), *pairs[entry].tolist())
-            for entry in entries[numbers == numbers[lengths.argmax()]]
+            for entry in entries[clear & (numbers == longest)]
         )
         result.append(Chains(band, entries, numbers + 1, lengths, witness))
     return result

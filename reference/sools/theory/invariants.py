@@ -1,5 +1,6 @@
 """The guarantees, each as a check of a finished run."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -62,22 +63,29 @@ def band_checks(run: Run, chains: Chains) -> list[Check]:
     band, rounds, bound = chains.band, chains.entries + 1, run.learner.bound
     distinct, which = np.unique(run.radii[chains.entries], return_inverse=True)
     tau = threshold(band, bound)
-    limits = np.array([regret.chain_limit(radius, tau) for radius in distinct.tolist()], float)
-    limits = limits[which]
-    counts = np.maximum.accumulate(chains.lengths) * np.maximum.accumulate(limits)
+    limits = np.array([_chain_limit(radius, tau) for radius in distinct.tolist()])[which]
+    with np.errstate(over="ignore"):
+        counts = np.maximum.accumulate(chains.lengths) * np.maximum.accumulate(limits)
+        width_limits = threshold(band - 1, bound) * counts
     widths = run.widths[chains.entries].cumsum()
     return [
         compare("chain", rounds, chains.numbers, limits, band=band),
         compare("count", rounds, np.arange(len(rounds)) + 1, counts, band=band),
-        compare("width sum", rounds, widths, threshold(band - 1, bound) * counts, band=band),
+        compare("width sum", rounds, widths, width_limits, band=band),
     ]
+
+
+def _chain_limit(radius: float, tau: float) -> float:
+    """An infinite radius promises nothing, and one that is NaN fails every comparison."""
+    ratio = regret.chain_ratio(radius, tau)
+    return float(regret.chain_limit(radius, tau)) if math.isfinite(ratio) else ratio
 
 
 def remainder(run: Run) -> Check:
     """Sure: the widths of the rounds counted in no band add up to at most H = B(1 + ln t)."""
     entries = ((run.bands == 0) & (run.widths > 0)).nonzero()[0]
     rounds = entries + 1
-    limits = [regret.remainder(run.learner.bound, t) for t in rounds.tolist()]
+    limits = [regret.uncounted_widths(run.learner.bound, log) for log in np.log(rounds).tolist()]
     return compare("remainder", rounds, run.widths[entries].cumsum(), limits)
 
 
@@ -112,7 +120,7 @@ def regret_bound(run: Run) -> Check:
     family = next((name for name, kind in LEARNERS.items() if isinstance(learner, kind)), None)
     if family is None:
         return Check("regret", allowed=learner.delta, note="no bound is proved for this learner")
-    unchecked = Check("regret", allowed=regret.regret_failure(family, learner.delta))
+    unchecked = Check("regret", allowed=min(regret.regret_failure(family, learner.delta), 1.0))
     if run.truth is None:
         return replace(unchecked, note=NO_TRUTH)
     if run.rounds < 2:

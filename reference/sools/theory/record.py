@@ -91,17 +91,20 @@ class Recorder:
     """Passes rounds to a new learner, and keeps what the guarantees speak of.
 
     For a class of callables it stores every value at every context seen, and the run's contexts
-    are then the rows of that table.
+    are then the rows of that table. Contexts with the same values share a row.
     """
 
     def __init__(self, learner: Learner, truth: int | None = None) -> None:
-        if learner.round != 1:
+        if not isinstance(learner, Learner):
+            raise TypeError(f"a recorder needs a sools learner, not {learner!r:.40}")
+        if learner.round != 1 or len(learner.survivors.indices) != learner.functions.size:
             raise ValueError("a recording must start before the learner's first update")
         self.learner = learner
         self.truth = None if truth is None else checks.index(truth, learner.functions.size, "truth")
         self._table = learner.functions if isinstance(learner.functions, Table) else None
         self._estimator = learner if isinstance(learner, CommonVariance) else None
-        self._seen: list[Floats] = []
+        self._seen: dict[bytes, int] = {}
+        self._round, self._survivors = 1, learner.survivors
         self._rows = array("d")
         self._changes: list[Change] = []
         self._available: dict[int, list[int]] = {}
@@ -116,11 +119,15 @@ class Recorder:
     ) -> None:
         """Call in place of the learner's `update`. `variance` is the round's true σ_t²."""
         learner = self.learner
-        before, round_number = learner.survivors, learner.round
+        before, round_number = self._survivors, self._round
+        if learner.round != round_number or learner.survivors is not before:
+            raise ValueError("the learner was updated without the recorder, so a round is missing")
         noise = math.nan if variance is None else checks.variance(variance)
         offered = None
         if available is not None:
             offered = checks.available(available, learner.functions.actions)
+            if checks.index(action, learner.functions.actions, "action") not in offered:
+                raise ValueError(f"action {action} is not among the available {offered}")
         choice = learner.act(context, offered)
         width = learner.width(context, action)
         counted, radius = self._governed(width) if width else (0, 0.0)
@@ -128,9 +135,10 @@ class Recorder:
 
         learner.update(context, action, reward)
 
+        self._round, self._survivors = round_number + 1, learner.survivors
         if self._table is None:
-            self._seen.append(learner.functions.at(context))
-            context = len(self._seen) - 1
+            values = learner.functions.at(context).tobytes()
+            context = self._seen.setdefault(values, len(self._seen))
         row = context, action, choice, counted, reward, width, radius, assumed, noise
         self._rows.extend(row)
         if offered is not None:
@@ -145,11 +153,15 @@ class Recorder:
         columns = np.array(self._rows).reshape(-1, 9).T
         contexts, actions, choices, bands = columns[:4].astype(np.intp)
         rewards, widths, radii, assumed, noise = columns[4:]
-        table = self._table or Table(np.transpose(self._seen, (2, 0, 1)))
+        table = self._table or self._table_of_seen()
         return Run(
             self.learner, table, self.truth, contexts, actions, choices, rewards, widths, bands,
             radii, assumed, noise, tuple(self._changes), dict(self._available),
         )  # fmt: skip
+
+    def _table_of_seen(self) -> Table:
+        shape = len(self._seen), self.learner.functions.actions, -1
+        return Table(np.frombuffer(b"".join(self._seen)).reshape(shape).transpose(2, 0, 1))
 
     def _governed(self, width: float) -> tuple[int, float]:
         """The band in which a round counts and the radius that governs it, or zeros."""
@@ -165,4 +177,6 @@ class Recorder:
         step = np.zeros(self.learner.functions.size, dtype=np.int8)
         step[before] -= 1
         step[after] += 1
-        self._changes.append(Change(round_number, (step < 0).nonzero()[0], (step > 0).nonzero()[0]))
+        if step.any():
+            dropped, regained = (step < 0).nonzero()[0], (step > 0).nonzero()[0]
+            self._changes.append(Change(round_number, dropped, regained))
