@@ -34,6 +34,7 @@ __all__ = [
     "realizable_cases",
     "reward_rules",
     "tables",
+    "tight_cases",
 ]
 
 Values = tuple[tuple[tuple[float, ...], ...], ...]
@@ -335,6 +336,21 @@ def hostile_cases(draw: st.DrawFn, *, restrict_actions: bool = False) -> Case:
     phases = draw(_phases(values, reward_rules(len(values), bound), False, restrict_actions))
     variance = draw(noises(bound)).variance
     return Case(values, bound, draw(deltas()), variance, None, phases, draw(_seeds()))
+
+
+@st.composite
+def tight_cases(draw: st.DrawFn) -> Case:
+    """Cases that fill a band to the limit of its chains, for every learner but `betting`.
+
+    The true function lies midway between two others, which are as far apart as a ball allows and
+    barely inside their band.
+    """
+    bound = draw(bounds())
+    gap = threshold(draw(st.integers(2, 3)), bound) * (1 + draw(st.floats(2**-20, 2**-6)))
+    steps = draw(st.permutations([0, 1, 2]))
+    values = tuple(((step * gap,),) for step in steps)
+    press = Phase(LONGEST_PHASE, 0, "own", Noise(0.0, 0.0), until_drop=True)
+    return Case(values, bound, draw(deltas()), 0.0, steps.index(1), (press,))
 
 
 def _seeds() -> st.SearchStrategy[int]:
