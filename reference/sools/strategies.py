@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol
 
 from hypothesis import strategies as st
 
+from sools.core import checks
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
 from sools.core.learners import build
 from sools.core.levels import threshold
@@ -230,14 +231,19 @@ def tables(
 
     Each point has a band of its own, and a pair of functions that spans it. |values| ≤ 10B.
     """
+    bound = checks.bound(bound)
+    if checks.count(max_functions, "max_functions") < 2:
+        raise ValueError("max_functions must be at least 2: one function leaves nothing to learn")
     size = draw(st.integers(2, max_functions))
-    contexts, actions = draw(st.integers(1, max_contexts)), draw(st.integers(1, max_actions))
+    contexts = draw(st.integers(1, checks.count(max_contexts, "max_contexts")))
+    actions = draw(st.integers(1, checks.count(max_actions, "max_actions")))
     offset = bound * draw(st.sampled_from([0.0, -1.0, 0.1, 8.0]))
     top_level = draw(st.sampled_from([0, 1, 2, 3]))
+    anchor = draw(st.integers(0, contexts * actions - 1))
     columns = []
     for point in range(contexts * actions):
-        # The first point keeps the class within reach of a drop. Others may be flat or very narrow.
-        level = top_level + (draw(st.sampled_from([0, 1, 0, 2, 8, 100])) if point else 0)
+        # The anchor keeps the class within reach of a drop. Others may be flat or very narrow.
+        level = top_level + (0 if point == anchor else draw(st.sampled_from([0, 1, 0, 2, 8, 100])))
         spread = threshold(level, bound) * draw(st.sampled_from([1.0, 0.75, 0.9, 0.5 + 2**-12]))
         lowest = offset + threshold(top_level, bound) * draw(st.sampled_from([0.0, 0.5, 0.25]))
         shares = [draw(_shares()) for _ in range(size - 2)]

@@ -115,8 +115,8 @@ TIGHT_CHAINS = at_one_point((0.0, GAP, 2 * GAP), Offsets(1, (0.0,)), 1000)
 WIDE_GAP = at_one_point((0.0, 1.0), SILENCE, 200, truth=0)
 NARROW_GAP = at_one_point((0.0, 0.25), SILENCE, 200, truth=0)
 LOUD = at_one_point((0.0, 1.0), Noise(1.0, 1.0), 200, truth=0, seed=4)
-DRIFT = replace(
-    WIDE_GAP, truth=None, phases=(*WIDE_GAP.phases, Phase(20, 0, 0, Offsets(0, (1.0, -1.0))))
+QUIET_THEN_LOUD = replace(
+    WIDE_GAP, phases=tuple(Phase(200, 0, 0, Offsets(0, (size, -size))) for size in (0.0, 1.0))
 )
 TEMPTING_ARM = Case(
     (((0.5, 0.0),), ((0.5, 1.0),)), 1.0, 0.05, 0.0, 0, (Phase(5000, 0, "own", SILENCE),)
@@ -144,7 +144,7 @@ BROKEN = {
     "count": Broken(SkipsOddRounds, TIGHT_CHAINS),
     "width sum": Broken(NeverDrops, WIDE_GAP),
     "remainder": Broken(OneLevel, NARROW_GAP),
-    "estimate falls": Broken(RisingEstimate, DRIFT),
+    "estimate falls": Broken(RisingEstimate, QUIET_THEN_LOUD),
     "estimate covers": Broken(PlugInEstimate, LOUD),
     "coverage": Broken(SmallRadius, LOUD),
     "regret": Broken(NeverDrops, TEMPTING_ARM),
