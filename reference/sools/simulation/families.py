@@ -49,19 +49,27 @@ def bumps(random: Generator, shape: Shape) -> Drawn:
 
 def indicator(random: Generator, shape: Shape) -> Drawn:
     """Each function rewards one action of its own, so nothing avoids trying them in turn."""
-    functions, contexts, actions = shape
-    if functions != actions:
-        raise ValueError("the indicator class needs as many functions as actions")
+    _, contexts, actions = shape
     return np.repeat(2 * np.eye(actions)[:, None, :] - 1, contexts, axis=1), None
 
 
+def _rungs(heights: Floats, contexts: int) -> Drawn:
+    """Action 0 is safe. Action j is worse by a height, yet function j alone calls it better."""
+    heights = np.append(0.0, heights)
+    values = heights * (2 * np.eye(len(heights)) - 1)
+    return np.repeat(values[:, None, :], contexts, axis=1), None
+
+
+def ladder(random: Generator, shape: Shape) -> Drawn:
+    """One false promise at every scale, each √2 smaller than the last, so learning goes on."""
+    return _rungs(2.0 ** (-np.arange(shape[0] - 1) / 2), shape[1])
+
+
 def tiny(random: Generator, shape: Shape) -> Drawn:
-    """Four fixed functions, small enough to follow by hand."""
-    values = np.array([[[0, -1], [0.5, 0]], [[0, 1], [0.5, 0]], [[0, -1], [0.5, 1]]])
-    values = np.concatenate([values, [[[0.5, -1], [0.25, 0]]]])
-    if shape != values.shape:
+    """A ladder of three rungs that halve, small enough to follow by hand."""
+    if shape != (4, 1, 4):
         raise ValueError("the tiny instance has a fixed size")
-    return values, None
+    return _rungs(np.array([1, 0.5, 0.25]), 1)
 
 
 @dataclass(frozen=True)
@@ -69,14 +77,16 @@ class Family:
     draw: Callable[[Generator, Shape], Drawn]
     shape: Shape  # the default
     truth: int | None = None  # drawn at random, unless fixed here
+    square: bool = False  # it has one function an action
 
 
 FAMILIES = {
     "sphere": Family(sphere, (1000, 20, 5)),
     "grid": Family(grid, (2500, 20, 5)),
     "bumps": Family(bumps, (500, 20, 5)),
-    "indicator": Family(indicator, (10, 1, 10)),
-    "tiny": Family(tiny, (4, 2, 2), truth=0),
+    "indicator": Family(indicator, (10, 1, 10), square=True),
+    "ladder": Family(ladder, (33, 1, 33), truth=0, square=True),
+    "tiny": Family(tiny, (4, 1, 4), truth=0),
 }
 
 
@@ -92,7 +102,7 @@ def built_in(
     if name not in FAMILIES:
         raise ValueError(f"unknown instance {name!r}: the built-in ones are {', '.join(FAMILIES)}")
     family = FAMILIES[name]
-    if family.draw is indicator:  # one size sets the other
+    if family.square:  # one size sets the other
         functions = actions if functions is None else functions
         actions = functions if actions is None else actions
     shape = (
@@ -100,6 +110,8 @@ def built_in(
         family.shape[1] if contexts is None else checks.count(contexts, "contexts"),
         family.shape[2] if actions is None else checks.count(actions, "actions"),
     )
+    if family.square and shape[0] != shape[2]:
+        raise ValueError(f"the {name} class needs as many functions as actions")
     check_table_size(math.prod(shape))
     random = np.random.default_rng(seed)
     values, features = family.draw(random, shape)

@@ -1,12 +1,64 @@
-"""What is kept of a checked run, and what the runs of one learner add up to."""
+"""What is kept of a checked run, and what the runs of one learner add up to.
+
+An outcome has the same small size whatever the horizon, so many runs fit in memory.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sools.core.checks import Floats, Indices
+from sools.core.levels import threshold
 from sools.theory.invariants import check_run
 from sools.theory.rates import significantly_above
 from sools.theory.record import Run
+from sools.theory.regret import chain_limit
 from sools.theory.report import Check, Report
+
+
+def checkpoints(horizon: int) -> Indices:
+    """The rounds at which curves are kept: geometric up to T/10, and then every T/100."""
+    early, late = np.geomspace(1, horizon / 10, 100), np.linspace(horizon / 10, horizon, 91)
+    rounds = np.rint(np.append(early, late))
+    return np.unique(rounds.clip(min=1).astype(np.intp))
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A run at its checkpoints. After an empty set, regret stands still and the rest are 0."""
+
+    rounds: Indices
+    regret: Floats  # up to and including the round
+    survivors: Indices  # after the round's reward
+    widest: Floats  # the greatest ω since the checkpoint before
+
+    @staticmethod
+    def of(run: Run, horizon: int) -> "Curves":
+        rounds = checkpoints(horizon)
+        reached = rounds.clip(max=run.rounds)
+        widths = np.pad(run.widths, (0, horizon - run.rounds))
+        widest = np.maximum.reduceat(widths, np.append(0, rounds[:-1]))
+        return Curves(rounds, run.regrets().cumsum()[reached - 1], run.set_sizes()[reached], widest)
+
+
+@dataclass(frozen=True)
+class BandCount:
+    """A band's counted rounds n_i at the end, and the bound that its longest chain gives."""
+
+    band: int
+    count: int
+    bound: int
+
+
+def _band_counts(run: Run, report: Report) -> tuple[BandCount, ...]:
+    counts = []
+    for band, witness in report.witnesses.items():
+        radii = run.radii[run.bands == band]
+        chains = chain_limit(float(radii.max()), threshold(band, run.learner.bound))
+        counts.append(BandCount(band, len(radii), len(witness) * chains))
+    return tuple(counts)
 
 
 @dataclass(frozen=True)
@@ -17,17 +69,41 @@ class Outcome:
     survivors: int
     truth_survived: bool
     report: Report
+    curves: Curves
+    bands: tuple[BandCount, ...]
 
     @staticmethod
-    def of(run: Run) -> "Outcome":
+    def of(run: Run, horizon: int | None = None) -> "Outcome":
+        """Check a run. `horizon` is the one that it was meant to reach, if it stopped short."""
+        report, curves = check_run(run), Curves.of(run, horizon or run.rounds)
         return Outcome(
             rounds=run.rounds,
-            regret=float(run.regrets().sum()),
+            regret=float(curves.regret[-1]),
             total_variance=float(run.noise_variances.sum()),
-            survivors=int(run.set_sizes()[-1]),
+            survivors=int(curves.survivors[-1]),
             truth_survived=bool(run.covered().all()),
-            report=check_run(run),
+            report=report,
+            curves=curves,
+            bands=_band_counts(run, report),
         )
+
+
+def mean_and_margin(samples: ArrayLike) -> tuple[Floats, Floats]:
+    """The mean over the first axis, and half its 95% Student interval (NaN for one sample)."""
+    values = np.asarray(samples, dtype=float)
+    runs, mean = len(values), values.mean(axis=0)
+    if runs == 1:
+        return mean, mean * np.nan
+    from scipy.special import stdtrit  # slow to import
+
+    # Measured from the first sample, so that equal samples give exactly 0.
+    deviation = (values - values[0]).std(axis=0, ddof=1)
+    return mean, stdtrit(runs - 1, 0.975) * deviation / np.sqrt(runs)
+
+
+def truth_losses(outcomes: Sequence[Outcome]) -> int:
+    """The number of runs that lost f*."""
+    return sum(not outcome.truth_survived for outcome in outcomes)
 
 
 @dataclass(frozen=True)
