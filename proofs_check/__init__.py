@@ -1,0 +1,9 @@
+"""The proofs of the project's bounds: algebra machine-checked, probability cited.
+
+`python -m proofs_check` checks them. `exact_coverage` computes, on a small instance, the exact
+probability that a learner loses the true function.
+"""
+
+from proofs_check.exact import Coverage, Round, TooManyStates, exact_coverage, two_point
+
+__all__ = ["Coverage", "Round", "TooManyStates", "exact_coverage", "two_point"]
