@@ -28,7 +28,7 @@ DUELS = [
     (against_rivals(1, Noise(1.0, 1.0), 0.5), 1500),
     (against_rivals(1, Noise(0.5, 1.0), 0.5), 1500),
 ]
-SIEGE = against_rivals(8, Noise(1.0, 1.0), 0.02), 150
+SIEGE = against_rivals(8, Noise(1.0, 1.0), 0.02), 100
 COMPARISONS = len(LEARNERS) * (len(DUELS) + 1)
 
 

@@ -28,7 +28,7 @@ class LiveLearner(RuleBasedStateMachine):
     def __init__(self, kind, shrank):
         super().__init__()
         self.kind, self.shrank = kind, shrank
-        self.learner = None
+        self.recorder = None
         self.pending = []
 
     @initialize(data=st.data(), bound=strategies.bounds(), delta=strategies.deltas())
@@ -41,8 +41,8 @@ class LiveLearner(RuleBasedStateMachine):
             )
         variance = data.draw(strategies.noises(bound)).variance
         self.learner = build(self.kind, functions, bound, delta, variance)
-        self.recorder = Recorder(self.learner, data.draw(picks, label="truth") % self.size)
         self.members, self.widths = set(range(self.size)), self.all_widths()
+        self.recorder = Recorder(self.learner, data.draw(picks, label="truth") % self.size)
 
     def all_widths(self):
         contexts, actions = range(self.contexts), range(self.actions)
@@ -67,10 +67,10 @@ class LiveLearner(RuleBasedStateMachine):
 
     @alive
     @rule(function=picks, offset=offsets)
-    def press_the_widest_point(self, function, offset):
+    def press_the_widest_point(self, function, offset, rounds=600):
         if self.widths.max() > self.learner.bound / 16:
             context, action = np.unravel_index(self.widths.argmax(), self.widths.shape)
-            self.feed(int(context), int(action), function, offset, rounds=600)
+            self.feed(int(context), int(action), function, offset, rounds)
 
     @alive
     @rule(context=picks, offered=st.lists(picks, min_size=1, max_size=3))
@@ -115,7 +115,13 @@ class LiveLearner(RuleBasedStateMachine):
             self.widths = widths
 
     def teardown(self):
-        if self.learner and self.learner.round > 1:
+        if self.recorder is None:
+            return
+        # Hypothesis turns rules off at random, so make sure that what was learnt is put to use.
+        if len(self.members) == self.size:
+            self.press_the_widest_point(0, 0.0, strategies.LONGEST_PHASE)
+            self.sets_are_nested_and_no_width_grows()
+        if self.learner.round > 1:
             run = self.recorder.finish()
             assert run.rounds == self.learner.round - 1
             assert run.set_sizes()[-1] == len(self.learner.confidence_set)
