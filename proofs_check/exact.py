@@ -8,6 +8,7 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Any, TypeAlias
 
 from proofs_check.states import fingerprint
@@ -18,6 +19,7 @@ Noise: TypeAlias = Mapping[float, Fraction | int]
 """Each value of the noise, with its exact probability."""
 
 MAX_STATES = 20_000
+MAX_ROUNDS = 100_000
 
 
 class TooManyStates(RuntimeError):
@@ -72,6 +74,9 @@ def exact_coverage(
     max_states = checks.count(max_states, "max_states")
     if truth not in learner.confidence_set:
         raise ValueError(f"truth {truth} has already left the learner's confidence set")
+    rounds = list(islice(rounds, MAX_ROUNDS + 1))
+    if len(rounds) > MAX_ROUNDS:
+        raise ValueError(f"there are more than {MAX_ROUNDS} rounds, which is the limit")
     plan = [(round_, _rewards(learner, truth, round_)) for round_ in rounds]
 
     states = [(copy.deepcopy(learner), Fraction(1))]

@@ -217,17 +217,20 @@ def holds_at(fact: Fact, point: Mapping[Term, Exact]) -> bool:
             raise Rejected("the point is not rational, or has a wrong sign, in", fact)
         return number.value
 
-    return written_signs(lift(fact.slack.fold(leaf))) <= fact.signs
+    try:
+        return written_signs(lift(fact.slack.fold(leaf))) <= fact.signs
+    except ZeroDivisionError:
+        return False
 
 
 @cache
 def check(claim: Claim) -> None:
     """Accept a claim and every claim that it uses, or raise `Rejected`."""
+    for fact in claim.given:
+        if not holds_at(fact, claim.point):
+            raise Rejected("the point does not satisfy", fact)
     for step in claim.steps:
         if isinstance(step, Use):
             check(step.claim)
     for obligation in obligations(claim):
         discharge(obligation)
-    for fact in claim.given:
-        if not holds_at(fact, claim.point):
-            raise Rejected("the point does not satisfy", fact)

@@ -34,7 +34,8 @@ def _is_negative(term: Term) -> bool:
 
 def _addends(term: Term, sign: int) -> list[tuple[int, Term]]:
     if term.kind not in ("+", "-"):
-        return [] if _factors(term)[0] == 0 else [(sign, term)]
+        number = _factors(term)[0]
+        return [(-sign, -1 * term)] if number < 0 else [(sign, term)] if number else []
     left, right = term.parts
     return _addends(left, sign) + _addends(right, sign if term.kind == "+" else -sign)
 
@@ -56,6 +57,8 @@ def _factors(term: Term) -> tuple[Fraction, Counter[Term]]:
     if term.kind not in ("*", "/"):
         return Fraction(1), Counter({term: 1})
     (left, powers), (right, others) = map(_factors, term.parts)
+    if term.kind == "/" and right == 0:
+        right, others = Fraction(1), Counter({lift(0): 1})
     (powers.update if term.kind == "*" else powers.subtract)(others)
     return left * right if term.kind == "*" else left / right, powers
 
@@ -64,6 +67,8 @@ def _product(term: Term) -> str:
     number, powers = _factors(term)
     if number == 0:
         return "0"
+    if number < 0:
+        return f"-{_product(-1 * term)}"
     if number.denominator == 1 and not -powers:
         return _row(number.numerator, +powers)
     above = _row(number.numerator, +powers, enclosed=True)
@@ -77,7 +82,11 @@ def _row(number: int, powers: Counter[Term], enclosed: bool = False) -> str:
     for factor, power in powers.items():
         word = typeset(factor)
         alone = enclosed and number == 1 and powers.total() == 1
-        bare = factor.kind == "variable" or (power == 1 and factor.kind in ("exp", "log"))
+        bare = (
+            factor.kind == "variable"
+            or (word.isalpha() and len(word) == 1)
+            or (power == 1 and factor.kind in ("exp", "log"))
+        )
         if not (bare or alone) or (power > 1 and "^" in word):
             word = rf"\left({word}\right)"
         words.append(word if power == 1 else f"{word}^{{{power}}}")

@@ -19,7 +19,7 @@ class _Fingerprinter(pickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if thing is tuple:
             return NotImplemented
-        if isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
+        if type(thing) is np.ndarray and not thing.dtype.hasobject:
             return tuple, ((thing.dtype.str, thing.shape, thing.tobytes()),)
         if isinstance(thing, FunctionClass | type | FunctionType):  # shared by all copies
             return tuple, ((id(thing),),)

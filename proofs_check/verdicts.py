@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from proofs_check.kernel import Rejected, check
 from proofs_check.latex import typeset_fact
 from proofs_check.ledger import Proved, Step, Tested, dependency_faults
+from sools import EmptyConfidenceSet
 
 ROUNDING = 1e-12
 
@@ -21,7 +22,7 @@ def fault(step: Step) -> str | None:
                     return f"{label} is {running}, but the proofs are about {proved}"
     except Rejected as rejection:
         return f"{rejection} {typeset_fact(rejection.fact)}"
-    except (ArithmeticError, ValueError) as error:  # a formula left its domain
+    except (ArithmeticError, ValueError, EmptyConfidenceSet) as error:  # from the running code
         return f"{type(error).__name__}: {error}"
     return None
 

@@ -288,7 +288,7 @@ QUADRATIC = Proved(
 THEOREM = Theorem(
     "From widths to regret",
     r"From here on $T \ge 2$, $q = q_T$ and $d = \dim(\tau_q)$. The actions are the optimistic "
-    r"ones, and each reward arrives before the next round. While $f^*$ survives, "
+    r"ones, and each reward arrives before the next round. While $f^\ast$ survives, "
     r"$\mathrm{Regret}(T) \le \Omega + H$, where $\Omega$ is the sum of the counted widths. If "
     r"each band has at most $d(a/\tau_i^2 + b/\tau_i + c)$ counted rounds, then"
     "\n\n```math\n"

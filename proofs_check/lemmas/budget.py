@@ -31,7 +31,13 @@ _levels = 1 / (level + 1) - 1 / (level + 2)
 _bands = (1 / band - 1 / (band + 1)) * (1 / (k + 1) - 1 / (k + 2))
 
 _STEPS = (
-    _within("ols", "`ols` has one event for each of the N functions.", N * SHARES["ols"], ONE),
+    _within(
+        "ols",
+        "Each left side here is the shares of all N functions together. `ols` has one event for "
+        "each function.",
+        N * SHARES["ols"],
+        ONE,
+    ),
     _within(
         "known-variance",
         "`known-variance` has one for each function and level j ≥ 0. A level's shares are one term "

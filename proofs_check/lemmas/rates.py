@@ -95,6 +95,25 @@ _lower = Use(LOWER_ORDER, {x: 64, y: 2})
 _inner = 7 * total_variance / 4 + B**2 * delta_log
 _above = g**2 * (4 * rho / 3 + B * size_log)
 _rate = g**2 * (d * rho + B * d * size_log)
+_radicand = r**2 <= g**2 * size_log * _inner
+ENERGY_ROOT = Proved(
+    "energy-root",
+    "The root in the bound of Algorithm 2 splits in two, with ρ = √(Λ ln N).",
+    given=(_radicand, _paper, delta_log <= g * size_log, g >= 1),
+    goal=r <= _above,
+    steps=(
+        Have(
+            r**2 <= _above**2,
+            _radicand.slack
+            + 7 * g**2 * (_paper.slack + rho**2 * (g - 1) * (g + 1)) / 4
+            + g**2 * B**2 * size_log * (g * size_log - delta_log)
+            + g**3 * B**2 * size_log**2 * (g - 1),
+        ),
+        Use(ROOT, {x: r, r: _above}),
+    ),
+    false=r <= g**2 * (rho + B * size_log),
+    point={total_variance: 100, rho: 10, r: 13},
+)
 
 THEOREM = Theorem(
     "The paper's rates",
@@ -118,7 +137,8 @@ THEOREM = Theorem(
         *(
             Proved(
                 f"size-free-{name}",
-                f"The share of `{name}` is 1/N of one that does not depend on N.",
+                f"The share of `{name}` is 1/N of one that does not depend on N. Here it is "
+                "multiplied by N on the left, and taken at N = 1 on the right.",
                 goal=(N * share).equals(share.substitute({N: 1})),
                 false=share.equals(share.substitute({N: 1})),
                 point={N: 2},
@@ -141,25 +161,20 @@ THEOREM = Theorem(
         LOWER_ORDER,
         _first_rate("known-variance", (34, 16, 2), 34, 100),
         _first_rate("estimated-variance", (81, 100, 4), 108, 0),
+        ENERGY_ROOT,
         Proved(
             "unknown-variance-rate",
-            "The rate of `unknown-variance` and of `betting`, with ρ = √(Λ ln N).",
+            "The rate of `unknown-variance` and of `betting`.",
             "regret share-unknown-variance share-betting",
             given=(*_ABSORBED, delta_log <= L, _own, _paper),
             goal=BOUNDS["unknown-variance"] + REMAINDER <= 117 * _rate,
             steps=(
+                Have(delta_log <= g * size_log, (L - delta_log) + (g * size_log - L)),
                 Have(
-                    r**2 <= g**2 * size_log * _inner,
+                    _radicand,
                     _own.slack + _inner * (q * (g * size_log - L) + g * size_log * (g - q)),
                 ),
-                Have(
-                    r**2 <= _above**2,
-                    (g**2 * size_log * _inner - r**2)
-                    + 7 * g**2 * (_paper.slack + rho**2 * (g - 1) * (g + 1)) / 4
-                    + g**2 * B**2 * size_log * ((L - delta_log) + (g * size_log - L))
-                    + g**3 * B**2 * size_log**2 * (g - 1),
-                ),
-                Use(ROOT, {x: r, r: _above}),
+                Use(ENERGY_ROOT),
                 _lower,
             ),
             by=48 * d * (_above - r) + _lower.fact.slack,

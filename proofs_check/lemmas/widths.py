@@ -19,7 +19,7 @@ _growth = Use(LOG_GROWTH, {w: t, y: t + 1})
 
 THEOREM = Theorem(
     "Theorem 2: widths",
-    r"A sequence $z_1, \dots, z_n$ is *$\varepsilon$-independent* if each $z_k$ has a pair $f, f'$ "
+    r"A sequence $z_1, \dots, z_n$ is $\varepsilon$-independent if each $z_k$ has a pair $f, f'$ "
     r"in the class with $\sum_{j \lt k} (f - f')^2(z_j) \le \varepsilon^2$ and "
     r"$\lvert f - f' \rvert (z_k) \gt \varepsilon$. Let $e(\varepsilon)$ be the greatest such $n$. "
     r"The *eluder dimension* $\dim(\varepsilon)$ is the greatest $e(\varepsilon')$ over "
