@@ -17,6 +17,8 @@ ROUNDING = 1e-9
 SMALLEST_BOUND, LARGEST_BOUND = 1e-130, 1e130
 """Between these, sums of squares neither overflow nor vanish."""
 
+_SCALARS = (float, bool, np.floating, np.integer, np.bool_)
+
 
 def reals(given: object, name: str) -> Floats:
     """A new array of finite doubles, of any shape."""
@@ -24,8 +26,10 @@ def reals(given: object, name: str) -> Floats:
         array = np.asarray(given)
     except ValueError:
         raise ValueError(f"{name} is ragged: its rows differ in length") from None
-    if np.ma.is_masked(given):
+    if isinstance(given, np.ndarray) and np.any(getattr(given, "mask", False)):
         raise ValueError(f"{name} has masked entries")
+    if array.dtype.kind in "mM":
+        raise TypeError(f"{name} must be numeric, not dates or durations")
     if array.dtype.kind not in "biuf":
         for item in np.asarray(given, dtype=object).flat:
             if not isinstance(item, Real | Decimal | np.bool_):
@@ -42,7 +46,9 @@ def reals(given: object, name: str) -> Floats:
 
 def real(given: object, name: str) -> float:
     """One finite double."""
-    if isinstance(given, float | bool) and math.isfinite(given):
+    if isinstance(given, _SCALARS) and math.isfinite(given):
+        return float(given)
+    if type(given) is int and given.bit_length() < 1000:
         return float(given)
     doubles = reals(given, name)
     if doubles.ndim:
