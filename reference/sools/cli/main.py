@@ -8,7 +8,9 @@ from typing import Any, NoReturn
 import click
 
 from sools.cli.check import check
+from sools.cli.conform import conform
 from sools.cli.eluder import eluder
+from sools.cli.explain import explain
 from sools.cli.output import printable, say_json
 from sools.cli.run import run
 
@@ -45,7 +47,11 @@ def _refuse(cause: str, wants_json: bool) -> NoReturn:
     sys.exit(2)
 
 
-@click.group(cls=Commands, commands=[run, eluder, check], context_settings={"show_default": True})
+@click.group(
+    cls=Commands,
+    commands=[run, explain, eluder, check, conform],
+    context_settings={"show_default": True},
+)
 @click.version_option(package_name="sools")
 def sools() -> None:
     """Second-order optimistic least squares for contextual bandits.

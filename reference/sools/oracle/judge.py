@@ -69,24 +69,20 @@ class Judge:
     def play(self, line: Round) -> None:
         """Judge the choice and the width, and record the reward under that width."""
         learner = self.learner
-        if line.context is None or line.action is None or line.reward is None:
-            missing = [key for key in ("context", "action", "reward") if getattr(line, key) is None]
-            raise ValueError(
-                f"the round lacks {' and '.join(missing)}, though its set is not empty"
-            )
-        point = learner.survivors.at(line.context, line.action)
-        reward = learner.checked_reward(point, line.reward)
-        optimistic = learner.survivors.optimistic_values(line.context)
-        choice = line.action if line.choice is None else line.choice
+        context, action, reward = line.played()
+        point = learner.survivors.at(context, action)
+        reward = learner.checked_reward(point, reward)
+        optimistic = learner.survivors.optimistic_values(context)
+        choice = action if line.choice is None else line.choice
         offered = None
         if line.available is not None:
             offered = checks.available(line.available, len(optimistic))
         self._judge_choice(checks.index(choice, len(optimistic), "choice"), optimistic, offered)
         width = self._judged_width(line.width, point)
         if self.truth is not None:
-            means = self._means[int(line.context)]
-            best = max(means if offered is None else [means[action] for action in offered])
-            self.truth.regret += best - means[int(line.action)]
+            means = self._means[int(context)]
+            best = max(means if offered is None else [means[other] for other in offered])
+            self.truth.regret += best - means[int(action)]
         learner.record(point, reward, width)
 
     def _positions(self, eliminated: Sequence[float]) -> list[int]:

@@ -56,6 +56,13 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
     width: float | None = None
     available: Sequence[Index] | None = None
 
+    def played(self) -> tuple[float, float, float]:
+        """The context, action and reward."""
+        if self.context is None or self.action is None or self.reward is None:
+            missing = [key for key in ("context", "action", "reward") if getattr(self, key) is None]
+            raise ValueError(f"the round lacks {' and '.join(missing)}")
+        return self.context, self.action, self.reward
+
 
 Line = TypeVar("Line")
 ROUND = msgspec.json.Decoder(Round)
@@ -136,19 +143,3 @@ def write_trace(run: Run, file: BinaryIO) -> None:
         file.write(msgspec.json.encode(line) + b"\n")
     if not run.set_sizes()[-1]:
         file.write(encode([Round(eliminated=eliminated[run.rounds + 1])]))
-
-
-def json_schema() -> dict[str, Any]:
-    """The JSON Schema of one line of a trace, from the types above."""
-    (header, round_line), definitions = msgspec.json.schema_components([Header, Round])
-    keys = ["context", "action", "reward"]
-    played = {"required": keys, "properties": {key: {"type": "number"} for key in keys}}
-    ended = {"required": ["eliminated"], "properties": {"eliminated": {"minItems": 1}}}
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "One line of a sools trace, version 1",
-        "if": {"required": ["format"]},
-        "then": header,
-        "else": round_line | {"anyOf": [played, ended]},
-        "$defs": definitions,
-    }
