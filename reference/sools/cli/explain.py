@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TextIO
 
 import click
@@ -22,7 +22,7 @@ from sools.cli.walk import Step, walk
 from sools.core.learners import LEARNERS
 from sools.oracle.checking import TraceReader, open_trace
 from sools.oracle.judge import Judge, checked_tolerance
-from sools.oracle.trace import write_trace
+from sools.oracle.trace import Header, write_trace
 from sools.simulation.experiment import Experiment
 from sools.simulation.play import simulate
 
@@ -87,7 +87,9 @@ def explain(
         preface += describe(experiment)
         if why := experiment.broken_assumption(LEARNERS[algorithm]):
             preface.append(f"This is outside the learner's assumption: {why}.")
-        source = _simulated_trace(experiment, algorithm)
+        source = _simulated_trace(
+            replace(experiment, horizon=last or experiment.horizon), algorithm
+        )
     elif given:
         raise ValueError(f"--{given[0].replace('_', '-')} does not apply to a trace")
     else:
@@ -98,7 +100,7 @@ def explain(
 
     kept, violation = [], None
     with source as file, TraceReader(file) as reader:
-        judge = Judge(reader.header(), tolerance)
+        judge = Judge(_header(reader), tolerance)
         truth = judge.truth.function if judge.truth else None
         if not as_json:
             _show_preface(preface, judge)
@@ -135,6 +137,13 @@ def _simulated_trace(experiment: Experiment, algorithm: str) -> Iterator[TextIO]
             yield text
 
 
+def _header(reader: TraceReader) -> Header:
+    try:
+        return reader.header()
+    except ValueError as error:
+        raise ValueError(f"{error} (an instance, unlike a trace, goes after --instance)") from None
+
+
 def _step_json(step: Step) -> dict[str, Any]:
     play = asdict(step.play) if step.play else None
     return {"round": step.round, **asdict(step.shrink), "play": play}
@@ -152,7 +161,7 @@ def _show_preface(lines: list[str], judge: Judge) -> None:
 
 def _show_ending(judge: Judge) -> None:
     survivors = len(judge.learner.survivors.indices)
-    words = f"After round {judge.reach.rounds:,}: {plural(survivors, 'function')} left"
+    words = f"Up to round {judge.reach.rounds:,}: {plural(survivors, 'function')} left"
     if truth := judge.truth:
         fate = "survived" if truth.lost_in is None else f"was lost in round {truth.lost_in:,}"
         words += f", regret {number(truth.regret)}. The true function {fate}"
