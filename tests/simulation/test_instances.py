@@ -1,0 +1,113 @@
+"""The built-in families, and instance files."""
+
+import json
+
+import numpy as np
+import pytest
+
+from sools import eluder_dimension
+from sools.simulation import built_in, read_instance
+from sools.simulation.families import FAMILIES
+
+CONTENT = {"values": [[[0.5, 0.25]], [[0.5, 1]]], "bound": 1, "truth": 1}
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_family_is_seeded_and_within_its_bound(name):
+    instance, again, other = built_in(name, 3), built_in(name, 3), built_in(name, 4)
+    values = instance.table.values
+    assert values.shape == FAMILIES[name].shape
+    assert 0.25 <= values.min() < values.max() <= 0.75 and instance.bound == 0.5
+    assert len(np.unique(values, axis=0)) == len(values)
+    assert (values == again.table.values).all() and instance.truth == again.truth
+    assert (values != other.table.values).any() == (name in ("sphere", "grid", "bumps"))
+
+
+@pytest.mark.parametrize(("name", "rank"), [("sphere", 4), ("grid", 2), ("bumps", 12)])
+def test_which_families_are_linear(name, rank):
+    instance = built_in(name, functions=30, contexts=4, actions=3)
+    values = instance.table.values.reshape(30, 12) - 0.5
+    assert np.linalg.matrix_rank(values, tol=1e-9) == rank
+    if name != "bumps":
+        both = np.vstack([values, instance.features.reshape(12, rank).T])
+        assert np.linalg.matrix_rank(both, tol=1e-9) == rank
+
+
+def test_the_indicator_class_hides_one_good_action():
+    table = built_in("indicator", actions=6).table
+    assert (table.values[:, 0] == 0.25 + 0.5 * np.eye(6)).all()
+    assert eluder_dimension(table, 0.1).upper == 5
+
+
+def test_the_ladder_has_a_false_promise_at_every_scale():
+    instance = built_in("ladder", functions=9)
+    values, costs = instance.table.values[:, 0], 0.25 / np.sqrt(2) ** np.arange(8)
+    np.testing.assert_allclose(0.5 - instance.means[0], [0, *costs])
+    np.testing.assert_allclose(values - instance.means, np.diag([0, *2 * costs]))
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes", "cause"),
+    [
+        ("cube", {}, "unknown instance"),
+        ("sphere", {"functions": 0}, "at least 1"),
+        ("sphere", {"actions": 1.5}, "integer"),
+        ("sphere", {"contexts": 10**9}, "past the limit"),
+        ("indicator", {"functions": 3, "actions": 4}, "as many functions as actions"),
+        ("ladder", {"functions": 3, "actions": 4}, "as many functions as actions"),
+        ("tiny", {"contexts": 2}, "fixed size"),
+    ],
+)
+def test_an_impossible_size_is_refused(name, sizes, cause):
+    with pytest.raises(ValueError, match=cause):
+        built_in(name, **sizes)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        json.dumps(CONTENT).encode(),
+        json.dumps(CONTENT, indent=2).replace("\n", "\r\n").encode("utf-8-sig"),
+        json.dumps(CONTENT).encode("utf-16"),
+        json.dumps(CONTENT | {"truth": 1.0, "note": "é"}, ensure_ascii=False).encode(),
+        json.dumps({"format": "sools-instance", "version": 1} | CONTENT).encode(),
+    ],
+    ids=["plain", "notepad", "powershell", "float-index", "labelled"],
+)
+def test_a_file_is_read_as_people_save_it(data, tmp_path):
+    path = tmp_path / "my class.json"
+    path.write_bytes(data)
+    instance = read_instance(path)
+    assert instance.table.values.tolist() == CONTENT["values"]
+    assert (instance.name, instance.bound, instance.truth) == ("my class.json", 1, 1)
+    assert read_instance(str(path), bound=2).bound == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not valid JSON"),
+        (b'{"values": [[[0', "not valid JSON"),
+        (b"\x89PNG\r\n", "not valid JSON"),
+        pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
+        (b"[]", "object"),
+        (b'{"values": [[[0]]], "bound": 1}', "truth"),
+        ({"version": 2}, "version"),
+        ({"values": []}, "empty"),
+        ({"values": [[0, 1], [1, 0]]}, "3 dimensions"),
+        ({"values": [[[0, 1]], [[0]]]}, "ragged"),
+        ({"values": [[["0"]], [[0]]]}, "str"),
+        ({"values": [[[float("nan")]], [[0]]]}, "finite"),
+        ({"bound": 0}, "positive"),
+        ({"bound": 0.5}, "beyond the bound"),
+        ({"truth": -1}, "negative"),
+        ({"truth": 2}, "too large"),
+        ({"truth": 0.5}, "fractional"),
+        ({"truth": True}, "bool"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_and_cause(content, cause, tmp_path):
+    path = tmp_path / "bad.json"
+    path.write_bytes(json.dumps(CONTENT | content).encode() if type(content) is dict else content)
+    with pytest.raises(ValueError, match=rf"bad\.json: .*{cause}"):
+        read_instance(path)
