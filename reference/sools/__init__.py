@@ -17,12 +17,12 @@ from sools.core.survivors import EmptyConfidenceSet
 from sools.theory.eluder import eluder_dimension
 
 if TYPE_CHECKING:
-    from sools import simulation, strategies, testing
+    from sools import oracle, simulation, strategies, testing
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on use, since Hypothesis is slow to import.
-        if name in ("simulation", "strategies", "testing"):
+        if name in ("oracle", "simulation", "strategies", "testing"):
             return importlib.import_module(f"sools.{name}")
         raise AttributeError(f"module 'sools' has no attribute {name!r}")
 
@@ -37,6 +37,7 @@ __all__ = [
     "OptimisticLeastSquares",
     "UnknownVariance",
     "eluder_dimension",
+    "oracle",
     "simulation",
     "strategies",
     "testing",
