@@ -1,0 +1,1 @@
+"""Benchmarks, which are never run as tests: `python -m tests.benchmarks`."""
