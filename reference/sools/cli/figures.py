@@ -53,9 +53,13 @@ def overview(experiment: Experiment, outcomes: dict[str, list[Outcome]]) -> Figu
     regret.set(title=f"Regret{over}", xlabel="round", ylabel="regret so far", ylim=(0, None))
     regret.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     regret.xaxis.set_major_formatter("{x:,.0f}")
-    survivors.set_yscale("symlog", linthresh=1, linscale=0.3)
+    size = experiment.instance.table.size
+    if size > 50:
+        survivors.set_yscale("symlog", linthresh=1, linscale=0.3)
+    else:
+        survivors.yaxis.set_major_locator(MaxNLocator(integer=True))
     survivors.set(title=f"Survivors{over}", xlabel="round", ylabel="functions in the set")
-    survivors.set(xscale="log", ylim=(0, 1.3 * experiment.instance.table.size))
+    survivors.set(xscale="log", ylim=(0, 1.3 * size))
     survivors.yaxis.set_major_formatter("{x:,.0f}")
 
     firsts = {name: runs[0] for name, runs in outcomes.items()}

@@ -30,9 +30,10 @@ def worker_pool(jobs: int) -> Iterator[Executor]:
     jobs = checks.count(jobs, "jobs")
     pool = _Pool(jobs)
     try:
-        with _interrupts_held():
+        # Signals are raised in the main thread alone, so none cuts another thread's start in half.
+        with ThreadPoolExecutor(1, initializer=_block_interrupts) as starter:
             for _ in range(jobs):
-                pool.start_worker()
+                starter.submit(pool.start_worker).result()
         yield pool
         pool.shutdown()
     finally:
@@ -79,18 +80,11 @@ class _Pool(ThreadPoolExecutor):
         return result
 
 
-@contextlib.contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers inherit the mask, so Ctrl-C cannot make one print a traceback as it starts."""
-    if sys.platform == "win32":
-        yield
-    else:
+def _block_interrupts() -> None:
+    """Workers inherit the thread's mask, so Ctrl-C cannot make one complain as it starts."""
+    if sys.platform != "win32":
         resource_tracker.ensure_running()  # or the first worker starts it, which lifts the mask
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _serve(pipe: Connection) -> None:
