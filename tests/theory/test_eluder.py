@@ -11,15 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sools.core.functions import FunctionClass
-from sools.theory import eluder, eluder_search
+from sools.theory import eluder
 from sools.theory.eluder import (
     DEFAULT_BUDGET,
     Step,
     dimension_upper_bound,
     eluder_dimension,
+    search,
     verify_witness,
 )
-from sools.theory.eluder_gaps import GAP_COST, Work, gaps_of
+from sools.theory.eluder.gaps import GAP_COST, Work, gaps_of
 
 ABOVE_THE_SIZE = [(0, 0, 0), (0.375, 0.625, 0), (0.75, 0.625, 0.625)]
 
@@ -116,7 +117,7 @@ def test_the_search_alone_matches_brute_force(effort):
         assert eluder_dimension(table, epsilon).lower == truth
         if truth:
             gaps = gaps_of(table.astype(float), epsilon, Work(DEFAULT_BUDGET))
-            path, upper = eluder_search.search(gaps.sizes, gaps.scales, 0, 99, Work(DEFAULT_BUDGET))
+            path, upper = search.longest_path(gaps.sizes, gaps.scales, 0, 99, Work(DEFAULT_BUDGET))
             assert len(path) == upper == truth
             witness = [Step(point, 0, *gaps.pairs[pair]) for point, pair in path]
             assert verify_witness(table, epsilon, witness)
@@ -128,7 +129,7 @@ def test_the_counting_bounds_cut_off_nothing_that_the_search_alone_finds(effort)
     for _ in range(40 * effort):
         table = awkward(random, random.integers(4, 12), 8)
         gaps = gaps_of(table, 0, Work(DEFAULT_BUDGET))
-        path, _ = eluder_search.search(gaps.sizes, gaps.scales, 0, 99, Work(DEFAULT_BUDGET))
+        path, _ = search.longest_path(gaps.sizes, gaps.scales, 0, 99, Work(DEFAULT_BUDGET))
         found = eluder_dimension(table, 0)
         assert found.lower == found.upper == len(path)
 
@@ -172,10 +173,10 @@ def test_contexts_and_actions_are_numbered_as_given():
 def test_the_default_budget_covers_every_set_of_twelve_points():
     points, pairs = 12, math.comb(30, 2)
     gaps = points * pairs
-    one_set = eluder_search.visit_cost(points, pairs, gaps) + eluder_search.set_cost(pairs)
+    one_set = search.visit_cost(points, pairs, gaps) + search.set_cost(pairs)
     # The greedy attempts may take a third; 10^6 more than covers the counting bounds.
     assert 2**points * one_set < (DEFAULT_BUDGET - GAP_COST * gaps - 10**6) * 2 // 3
-    assert math.comb(points, 6) * pairs < eluder_search.MOST_CELLS
+    assert math.comb(points, 6) * pairs < search.MOST_CELLS
 
 
 def test_twelve_points_are_exact_and_small_budgets_bracket_them(effort):
@@ -267,7 +268,7 @@ def test_the_verifier_refuses_malformed_steps(step):
 
 
 def test_an_invalid_witness_is_never_returned(monkeypatch):
-    monkeypatch.setattr(eluder, "greedy", lambda *_: [(0, 0), (0, 0)])
+    monkeypatch.setattr(eluder, "greedy_path", lambda *_: [(0, 0), (0, 0)])
     with pytest.raises(RuntimeError, match="not a witness"):
         eluder_dimension(np.eye(3), 0.5)
 

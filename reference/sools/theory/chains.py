@@ -11,7 +11,7 @@ import numpy as np
 
 from sools.core.checks import ROUNDING, Floats, Indices
 from sools.core.levels import threshold
-from sools.theory.independence import Step
+from sools.theory.eluder import Step
 from sools.theory.record import Run
 
 CACHED_GAPS = 10**6

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import ROUNDING
-from sools.theory.independence import Step
+from sools.theory.eluder import Step
 
 
 @dataclass(frozen=True)

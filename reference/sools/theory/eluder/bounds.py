@@ -4,7 +4,7 @@ import numpy as np
 
 from sools.core import checks
 from sools.core.checks import Floats, Indices
-from sools.theory.eluder_gaps import Gaps, Work
+from sools.theory.eluder.gaps import Gaps, Work
 
 RANGES = 32
 """The scales are bounded in this many runs of neighbours."""

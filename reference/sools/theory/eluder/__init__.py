@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import Floats, Indices
 from sools.core.functions import FunctionClass
-from sools.theory.eluder_bounds import scale_bounds, table_bound
-from sools.theory.eluder_gaps import MARGIN, Work, distinct, gaps_of
-from sools.theory.eluder_greedy import greedy
-from sools.theory.eluder_search import search
-from sools.theory.independence import Step, checked, verify_witness, witness_scale
+from sools.theory.eluder.bounds import scale_bounds, table_bound
+from sools.theory.eluder.gaps import MARGIN, Work, distinct, gaps_of
+from sools.theory.eluder.greedy import greedy_path
+from sools.theory.eluder.independence import Step, checked, verify_witness, witness_scale
+from sools.theory.eluder.search import longest_path
 
 __all__ = [
     "DEFAULT_BUDGET",
@@ -106,15 +106,15 @@ def _solve(table: Floats, epsilon: float, work: Work) -> tuple[list[tuple[int, i
     if not len(gaps.scales):
         return steps, upper
     if not gaps.complete:
-        path = greedy(gaps, upper, work)
+        path = greedy_path(gaps, upper, work)
     else:
         bounds = scale_bounds(gaps, upper, work)
         upper = int(bounds.max())
         share = Work(work.left // 3)
         work.spend(share.left)
-        path = greedy(gaps, upper, share)
+        path = greedy_path(gaps, upper, share)
         work.left += share.left
         known = max(1, len(path))
-        longer, upper = search(gaps.sizes, gaps.scales[bounds > known], known, upper, work)
+        longer, upper = longest_path(gaps.sizes, gaps.scales[bounds > known], known, upper, work)
         path = longer or path
     return [(gaps.points[point], *gaps.pairs[pair]) for point, pair in path] or steps, upper

@@ -4,7 +4,7 @@ import numpy as np
 
 from sools.core import checks
 from sools.core.checks import Floats
-from sools.theory.eluder_gaps import Gaps, Path, Work
+from sools.theory.eluder.gaps import Gaps, Path, Work
 
 STRICT = 1 + 2 * checks.ROUNDING
 """Twice the margin of the search, so that rounding cannot spoil a sequence."""
@@ -13,7 +13,7 @@ CALL_COST = 10_000
 """The work of one step beyond its array elements."""
 
 
-def greedy(gaps: Gaps, enough: int, work: Work) -> Path:
+def greedy_path(gaps: Gaps, enough: int, work: Work) -> Path:
     """The longest of many seeded attempts at different scales. Stops at `enough` steps."""
     random = np.random.default_rng(0)
     count = len(gaps.scales)

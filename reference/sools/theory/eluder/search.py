@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sools.core.checks import Floats, Indices
-from sools.theory.eluder_gaps import MARGIN, Path, Work
+from sools.theory.eluder.gaps import MARGIN, Path, Work
 
 MOST_CELLS = 2**22
 """The most norms held for the sets of one size, and the most (point, scale) tried at once."""
@@ -35,7 +35,9 @@ def set_cost(pairs: int) -> int:
     return 8 * pairs + 3_000
 
 
-def search(sizes: Floats, scales: Floats, known: int, limit: int, work: Work) -> tuple[Path, int]:
+def longest_path(
+    sizes: Floats, scales: Floats, known: int, limit: int, work: Work
+) -> tuple[Path, int]:
     """A longest sequence if one has more than `known` steps, and a bound of at most `limit`.
 
     If the work runs out, the sequence is the longest so far and the bound is still true.
