@@ -145,22 +145,29 @@ def against_horizon(study: Study, sweep: dict[str, Results]) -> None:
     study.save("horizon", figure)
 
 
+def with_total(noise: str, sigma: float, study: Study) -> Experiment:
+    """An experiment in which Algorithm 2 collects a total variance of about σ²T."""
+    experiment = Experiment(LADDER, noise, sigma, horizon=20_000)
+    for _ in range(4 if noise == "by-action" else 0):  # the total depends on what is played
+        run = study.play(experiment, ["unknown-variance"], runs=1)["unknown-variance"][0]
+        scale = math.sqrt(sigma**2 * run.rounds / run.total_variance)
+        experiment = replace(experiment, sigma=experiment.sigma * scale)
+    return experiment
+
+
 def spread_of_variance(study: Study) -> None:
     names, titles = ["known-variance", "unknown-variance", "ols"], ["B/16", "B/8", "B/4"]
     noises = {"two-point": "evenly", "bursts": "in bursts", "by-action": "by action"}
     figure, axes = panels(3, names)
     rows = {}
     for panel, (noise, words) in zip(axes, noises.items(), strict=True):
-        sweep = [
-            study.play(Experiment(LADDER, noise, B / share, horizon=20_000), names)
-            for share in (16, 8, 4)
-        ]
+        sweep = [study.play(with_total(noise, B / share, study), names) for share in (16, 8, 4)]
         for name in names:
             totals = [np.mean([run.total_variance for run in each[name]]) for each in sweep]
             samples = np.transpose([regrets(each[name]) for each in sweep])
             draw_mean(panel, name, np.sqrt(totals), samples)
         panel.set(title=f"Variance spread {words}", xlabel="√Λ, the root of the total variance")
-        panel.set(ylabel="regret", xlim=(0, 26), ylim=(0, 720))
+        panel.set(ylabel="regret", xlim=(0, 21), ylim=(0, 720))
         panel.label_outer()
         for place, (title, each) in enumerate(zip(titles, sweep, strict=True)):
             total = float(np.mean([run.total_variance for run in each["unknown-variance"]]))
