@@ -1,5 +1,6 @@
 import codecs
 import json
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -150,3 +151,13 @@ def test_the_published_schema_is_current_and_tells_good_lines_from_bad():
     assert validator.is_valid({"eliminated": [1.0]})
     for bad in ({}, {"eliminated": [0.5]}, json.loads(HEADER) | {"version": 2}):
         assert not validator.is_valid(bad)
+
+
+@pytest.mark.parametrize("arguments", [["check", TRACES / "legal/high-ties.jsonl"], ["explain"]])
+def test_a_closed_pipe_is_no_violation(arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [Path(sys.executable).with_name("sools"), *arguments]
+    result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (141, b"")

@@ -38,7 +38,11 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int 
         table.add_column(heading, justify="left" if place < left else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(printable, row))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    console = Console(markup=False, emoji=False, highlight=False)
+    # Left to write by itself, rich would turn a closed pipe into exit status 1.
+    with console.capture() as capture:
+        console.print(table)
+    click.echo(capture.get(), nl=False)
 
 
 def number(value: float) -> str:

@@ -1,7 +1,8 @@
 """A pool of worker processes that never outlives its caller.
 
 `ProcessPoolExecutor` finishes the runs that it has begun, and can hang if its workers are killed,
-since they share queues. Here each worker has a pipe of its own, and a thread waits on it.
+since they share queues; loky's prints a traceback when killed with cancelled runs waiting. Here
+each worker has a pipe of its own, and a thread waits on it.
 """
 
 import contextlib
