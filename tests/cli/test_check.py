@@ -84,6 +84,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(check, data, save):
         (LEGAL.replace(b', "variance": 0', b""), "line 1: known-variance needs a variance"),
         (LEGAL.replace(b"[[1], [0], [0.5]]", b"[[1]]"), "line 1: the table of values is ragged"),
         (LEGAL.replace(b'"bound"', b'"truth": 2, "bound"'), "line 1: truth 2 is too large"),
+        (LEGAL.replace(b'"delta": 0.5', b'"delta": null'), "got `null` - at `$.delta`"),
         (HEADER + b"\n[1]", "line 3: Expected `object`"),
         (HEADER + b'{"x": ' + b"[" * 10**5, "line 2: not valid JSON"),
         *[

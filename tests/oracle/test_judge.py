@@ -52,7 +52,7 @@ def test_verdicts_agree_with_a_separate_implementation(name):
 
 
 def test_single_precision_needs_its_tolerance():
-    assert not judged(stored("legal/float32.jsonl")).ok
+    assert "passes at tolerance 1e-4" in judged(stored("legal/float32.jsonl")).violation.describe()
     assert judged(stored("legal/float32.jsonl"), 1e-4).reach.by_tolerance > 0
 
 
@@ -111,6 +111,11 @@ def test_a_violation_gives_the_numbers_that_decide_it():
 def test_each_rule_can_be_broken(rounds, rule):
     violation = judged([header([[[0, 0]], [[1, 0.5]]]), *rounds]).violation
     assert (violation.round, violation.rule) == (len(rounds), rule)
+
+
+def test_an_action_judged_as_the_choice_names_the_key():
+    lines = [header([[[0, 0]], [[1, 0.5]]]), played(0, action=1)]
+    assert 'record "choice"' in judged(lines).violation.describe()
 
 
 def test_the_choice_is_judged_among_the_available_actions():

@@ -58,8 +58,9 @@ def test_cases_keep_the_protocols_promises(algorithm, tolerance):
         header = case.header
         assert len(case.rounds) <= 5000
         assert abs(sools.FunctionClass.from_table(header.values).values).max() <= 10 * header.bound
-        assert header.delta
-        assert header.truth is None
+        assert b'"delta"' in case.encoded()
+        assert b"truth" not in case.encoded()
+        assert b"null" not in case.encoded()
         assert tolerance < 1e-7 or header.bound.hex().startswith("0x1.0000000000000p")
     assert max(len(case.header.values) for case in cases) > 64
 
@@ -72,7 +73,7 @@ def test_cases_depend_on_the_seed_alone():
 def assert_shown(found):
     assert found
     for entry in found:
-        updates, names = list(situations(entry.script.case()))[-1]
+        updates, names = list(situations(entry.script))[-1]
         assert updates == entry.script.rounds
         assert names >= set(entry.situations)
 

@@ -5,17 +5,10 @@ from dataclasses import asdict
 
 import click
 
+from sools.cli.options import tolerance_option
 from sools.cli.output import json_option, number, plural, progress_bar, say, say_json
 from sools.oracle.checking import check_trace, open_trace
-from sools.oracle.judge import DEFAULT_TOLERANCE
 from sools.oracle.verdict import Verdict
-
-tolerance_option = click.option(
-    "--tolerance",
-    type=float,
-    default=DEFAULT_TOLERANCE,
-    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
-)
 
 
 @click.command()

@@ -13,10 +13,9 @@ from typing import Any, TextIO
 import click
 from click.core import ParameterSource
 
-from sools.cli.check import tolerance_option
 from sools.cli.explain_report import show_step
 from sools.cli.labels import describe, label, say_wrapped
-from sools.cli.options import experiment_from, experiment_options
+from sools.cli.options import experiment_from, experiment_options, tolerance_option
 from sools.cli.output import json_option, number, plural, progress_bar, say, say_json
 from sools.cli.walk import Step, walk
 from sools.core.learners import LEARNERS

@@ -1,4 +1,4 @@
-"""The options that describe an instance and an experiment, for every command that takes one."""
+"""The options that several commands share, and the experiment that they describe."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,12 +7,29 @@ from typing import Any, TypeVar
 
 import click
 
+from sools.core.learners import LEARNERS
+from sools.oracle.judge import DEFAULT_TOLERANCE
 from sools.simulation.experiment import CONTEXT_ORDERS, Experiment
 from sools.simulation.families import FAMILIES, built_in
 from sools.simulation.files import read_instance
 from sools.simulation.noise import NOISES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+tolerance_option = click.option(
+    "--tolerance",
+    type=float,
+    default=DEFAULT_TOLERANCE,
+    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
+)
+
+algorithms_option = click.option(
+    "--algorithm",
+    "algorithms",
+    type=click.Choice(list(LEARNERS)),
+    multiple=True,
+    help="May be repeated.  [default: all]",
+)
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

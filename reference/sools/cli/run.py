@@ -11,7 +11,7 @@ import click
 
 from sools.cli import run_report
 from sools.cli.curves import write_curves
-from sools.cli.options import experiment_from, experiment_options
+from sools.cli.options import algorithms_option, experiment_from, experiment_options
 from sools.cli.output import json_option, progress_bar, say_json, whole_file
 from sools.core.learners import LEARNERS
 from sools.oracle.trace import write_trace
@@ -26,13 +26,7 @@ OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Pat
 
 
 @click.command()
-@click.option(
-    "--algorithm",
-    "algorithms",
-    type=click.Choice(list(LEARNERS)),
-    multiple=True,
-    help="May be repeated.  [default: all]",
-)
+@algorithms_option
 @experiment_options(instance="sphere", horizon=20_000)
 @click.option(
     "--show-failure", is_flag=True, help="Also run learners whose assumptions are broken."

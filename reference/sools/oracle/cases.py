@@ -76,7 +76,7 @@ def read_cases(file: TextIO) -> list[Case]:
             if not found or decode(line, kinds).format is not None:
                 header = msgspec.structs.replace(decode_header(line), truth=None)
                 learner = header.learner()
-                found.append((msgspec.structs.replace(header, delta=learner.delta), []))
+                found.append((header, []))
                 continue
             context, action, reward = decode(line, ROUND).played()
             learner.checked_reward(learner.survivors.at(context, action), reward)

@@ -53,12 +53,12 @@ def conform(
     replay: list[Case] | None = None,
     progress: Callable[[int], object] = lambda cases: None,
 ) -> Result:
-    """Try the generated cases and shrink the first failure, or try just those in `replay`."""
+    """Try the generated cases, or those in `replay`. A lone replayed case is not shrunk."""
     findings = Findings()
-    if replay is not None:
-        return Result(examiner.trial(replay, findings), findings)
-    for batch in batches(algorithms, seed, examiner.tolerance, findings.unsupported):
+    generated = batches(algorithms, seed, examiner.tolerance, findings.unsupported)
+    for batch in [replay] if replay else generated:
         if failure := examiner.trial(batch, findings):
-            return Result(shrink(examiner, failure), findings)
+            as_given = replay is not None and len(replay) == 1
+            return Result(failure if as_given else shrink(examiner, failure), findings)
         progress(len(batch))
     return Result(None, findings)

@@ -1,5 +1,6 @@
 """The judge: checks each reported round, then follows the candidate rather than itself."""
 
+import contextlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +11,11 @@ from sools.core.optimism import Learner
 from sools.core.survivors import Point
 from sools.oracle import legality
 from sools.oracle.trace import Header, Round
-from sools.oracle.verdict import Reach, Truth, Violation
+from sools.oracle.verdict import Reach, Truth, Undecided, Violation
 from sools.theory.reading import WEALTH, best_k, deciders, objections
 
 DEFAULT_TOLERANCE = 1e-9
+SINGLE_TOLERANCE = 1e-4
 
 
 def checked_tolerance(tolerance: float) -> float:
@@ -53,6 +55,7 @@ class Judge:
     def shrink(self, line: Round) -> None:
         """Judge the step from G_{t−1} to G_t, and take it."""
         self.reach.rounds += 1
+        self.reach.reported_width += line.width is not None
         self._tolerated = False
         own = self.learner.rejected()
         if line.eliminated is None:
@@ -77,7 +80,12 @@ class Judge:
         offered = None
         if line.available is not None:
             offered = checks.available(line.available, len(optimistic))
-        self._judge_choice(checks.index(choice, len(optimistic), "choice"), optimistic, offered)
+        try:
+            self._judge_choice(checks.index(choice, len(optimistic), "choice"), optimistic, offered)
+        except Violation as violation:
+            if line.choice is None:
+                violation.hints.append('If the learner did not choose the action, record "choice".')
+            raise
         width = self._judged_width(line.width, point)
         if self.truth is not None:
             means = self._means[int(context)]
@@ -103,6 +111,10 @@ class Judge:
             dropped = np.zeros(len(learner.survivors.indices), dtype=bool)
             dropped[list(reported)] = True
             if violation := legality.fault(learner, dropped, self.tolerance):
+                if self.tolerance < SINGLE_TOLERANCE:
+                    with contextlib.suppress(Undecided):
+                        if not legality.fault(learner, dropped, SINGLE_TOLERANCE):
+                            self._suggest_precision(0.0)
                 violation.hints = list(self._hints.values())
                 raise violation
             if legality.fault(learner, dropped, 0.0):
@@ -127,6 +139,7 @@ class Judge:
         best = max(rivals)
         if optimistic[choice] < best:
             if best - optimistic[choice] > self._slack:
+                self._suggest_precision(best - optimistic[choice])
                 reason = f"action {choice} does not have the highest optimistic value"
                 raise self._violation("choice", reason, choice=choice, optimistic_values=optimistic)
             self._tolerate()
@@ -143,10 +156,10 @@ class Judge:
                     'That could explain this: record "width".'
                 )
             return point.width
-        self.reach.reported_width += 1
         if reported in (point.width, point.spread):
             return point.width
         if not abs(reported - point.width) <= self._slack:
+            self._suggest_precision(abs(reported - point.width))
             reason = "the width is not max - min over the set, at the action played"
             raise self._violation("width", reason, reported=reported, width=point.width)
         self._tolerate()
@@ -155,7 +168,8 @@ class Judge:
             self._hints.setdefault(
                 "digits",
                 f"In round {t} the reported width {reported} put the round in another band than "
-                f'{point.width} would. If it was rounded for printing, record "width" in full.',
+                f'{point.width} would. If it was rounded for printing, record "width" in full. '
+                "In single precision, B must also be a power of two.",
             )
         return width
 
@@ -175,6 +189,12 @@ class Judge:
             self._hints["eliminated"] = (
                 f"In round {self.learner.round} a tie allowed more than one set, and the "
                 'reference\'s was assumed. That could explain this: record "eliminated".'
+            )
+
+    def _suggest_precision(self, error: float) -> None:
+        if error <= SINGLE_TOLERANCE * self.learner.bound:
+            self._hints["precision"] = (
+                "This step passes at tolerance 1e-4, which is right only for single precision."
             )
 
     def _note_depth(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sools.core.checks import Floats
-from sools.core.learners import Betting
+from sools.core.learners import Betting, EstimatedVariance
 from sools.core.optimism import Learner
 from sools.oracle.verdict import Undecided, Violation
 from sools.theory.reading import best_k, read_level
@@ -173,6 +173,8 @@ def _blame(learner: Learner, rule: str, position: int, reason: str, ball: Ball |
         }
         if (k := best_k(learner, ball.level)) is not None:
             numbers |= {"least_loss": learner.regressions.least_loss(ball.level), "k": k}
+    if isinstance(learner, EstimatedVariance):
+        numbers["variance_estimate"] = learner.variance
     if isinstance(learner, Betting):
         numbers["log_wealth"] = float(learner.wealth.logs[position])
         numbers["log_wealth_limit"] = learner.wealth_limit

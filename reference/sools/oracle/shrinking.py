@@ -75,7 +75,7 @@ def _fewer_rounds(failure: Failure) -> Iterator[Batch]:
 
 def _fewer_functions(failure: Failure) -> Iterator[Batch]:
     case = failure.case
-    values, delta = case.header.values, case.header.delta or 0
+    values, delta = case.header.values, case.header.delta
     for kept in _without_a_stretch(len(values)):
         # Scaling δ with N leaves every radius as it was.
         for scaled in (delta, delta * len(kept) / len(values)):

@@ -28,7 +28,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: Version
     algorithm: Annotated[str, Meta(extra_json_schema={"enum": list(LEARNERS)})]
     bound: Annotated[float, Meta(gt=0, description="B.")]
-    delta: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    # A factory, since a plain default would be left out on writing, and cases must carry δ.
+    delta: Annotated[float, Meta(gt=0, lt=1)] = msgspec.field(default_factory=lambda: 0.05)
     variance: Annotated[float, Meta(ge=0, description="For known-variance only.")] | None = None
     values: Values
     truth: Index | None = None
@@ -39,9 +40,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             raise ValueError(
                 f"unknown algorithm {self.algorithm!r:.60}: choose from {', '.join(LEARNERS)}"
             )
-        delta = 0.05 if self.delta is None else self.delta
         return build(
-            kind or LEARNERS[self.algorithm], self.values, self.bound, delta, self.variance
+            kind or LEARNERS[self.algorithm], self.values, self.bound, self.delta, self.variance
         )
 
 

@@ -54,10 +54,10 @@ def objections(learner: Learner) -> dict[int, list[int]]:
     return {level: positions for level, positions in found.items() if positions}
 
 
-def deciders(found: dict[int, list[int]]) -> list[int]:
-    """The levels among these objections that reject someone whom no other rejects."""
-    return [
-        level
-        for level, positions in found.items()
-        if set(positions).difference(*(found[other] for other in found if other != level))
-    ]
+def deciders(found: dict[int, list[int]]) -> dict[int, int]:
+    """The levels that reject someone whom no other rejects, each with one such position."""
+    return {
+        level: min(alone)
+        for level in found
+        if (alone := set(found[level]).difference(*(found[o] for o in found if o != level)))
+    }

@@ -13,6 +13,7 @@ class Entry(msgspec.Struct, frozen=True):
     situations: tuple[str, ...]
     edge: float | None  # the δ at which the script's last drop only just happens
     script: Script
+    search: int = 0  # which of the learner's independent searches keeps it
 
 
 def entries(algorithm: str) -> list[Entry]:

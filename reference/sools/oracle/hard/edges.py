@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from sools.oracle.cases import Case
 
-PRECISION = 1e-5  # of ln δ
+PRECISION = 1e-7  # of ln δ
 
 
 def edge(case: Case) -> tuple[float, int] | None:
@@ -18,7 +18,6 @@ def edge(case: Case) -> tuple[float, int] | None:
                 return min(change[0] for change in (own, other) if change)
         return None
 
-    assert case.header.delta is not None
     same, step = math.log(case.header.delta), 0.05
     while (updates := first_change(same - step)) is None:
         if step > 3:
@@ -35,6 +34,6 @@ def edge(case: Case) -> tuple[float, int] | None:
 
 def both_sides(case: Case, delta: float, tolerance: float) -> list[Case]:
     """The case just above and just below an edge, by a little more than the tolerance hides."""
-    margin = min(max(1e-4, 150 * tolerance), 1)
+    margin = min(max(1e-6, 150 * tolerance), 1)
     deltas = min(delta * math.exp(margin), 0.999), delta * math.exp(-margin)
     return [case.with_header(delta=side) for side in deltas]

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from msgspec.structs import replace
 
-from sools.core.learners import LEARNERS, KnownVariance
+from sools.core.learners import LEARNERS, Betting, KnownVariance
 from sools.oracle.cases import Case
 from sools.oracle.hard.corpus import entries
 from sools.oracle.hard.edges import both_sides, edge
@@ -17,14 +17,21 @@ from sools.simulation import Experiment, Instance, simulate
 
 SINGLE_PRECISION = 1e-7  # above this tolerance, all inputs are exact in 24 bits
 LONG = 500  # rounds
+LONGEST_SINGLE_BET = 1500  # later, rounding in the weights can move ln K by more than 0.01
 INVENTED, MUTATED = 24, 24
-CROWDS = (9, 17, 33, 70, 130, 300)  # sizes just past a register or a word
+CROWDS = (9, 17, 33, 70, 130)  # sizes just past a register or a word
 
 
 def stored_cases(algorithm: str, seed: int, tolerance: float, long: bool) -> Iterator[Case]:
     """The corpus's long or short scripts, newly staged."""
     random = Random(f"stored {algorithm} {seed}")
     for entry in entries(algorithm):
+        if (
+            tolerance > SINGLE_PRECISION
+            and algorithm == Betting.name
+            and entry.script.rounds > LONGEST_SINGLE_BET
+        ):
+            continue
         if (entry.script.rounds > LONG) == long:
             case = stage(random, entry.script)
             yield from both_sides(case, entry.edge, tolerance) if entry.edge else [case]
@@ -42,7 +49,7 @@ def fresh_cases(algorithm: str, seed: int, tolerance: float) -> Iterator[Case]:
         case = stage(random, script, tolerance <= SINGLE_PRECISION and random.random() < 0.6)
         found = edge(case) if drops else None
         yield from both_sides(case, found[0], tolerance) if found else [case]
-    for shape in ((1, 1, 1), (1, 2, 3), (12, 3, 4), (6, 40, 2), (5, 2, 70)):
+    for shape in ((1, 1, 1), (1, 2, 3), (12, 3, 4), (6, 40, 2), (5, 2, 70), (3, 400, 1)):
         yield _ordinary(random, algorithm, shape)
     yield _close_choices(random, algorithm, 28 if tolerance <= SINGLE_PRECISION else 12)
 
@@ -56,12 +63,6 @@ def _fresh_scripts(random: Random, algorithm: str) -> Iterator[Script]:
     for parent in random.sample(short, min(MUTATED, len(short))):
         script = mutate(random, mutate(random, parent))
         yield script.cut(min(2 * script.rounds, LONG))
-    by_radius = [e.script for e in entries(algorithm) if "by a radius" in str(e.situations)]
-    for script in random.sample(sorted(by_radius, key=lambda script: script.rounds)[:16], 4):
-        # Copies of every function leave the run much as it was, but for the wider radii.
-        columns = tuple(column * (140 // len(column)) for column in script.columns)
-        blocks = tuple(replace(block, rounds=2 * block.rounds) for block in script.blocks)
-        yield replace(script, columns=columns, blocks=blocks).cut(3 * script.rounds)
     # Settings at which a floor on δ or a cap on σ² would act.
     for delta, variance, rounds in ((1e-4, 0, 250), (1e-13, 0, 450), (0.9, 1.5, 100)):
         script = random.choice(sorted(short, key=lambda script: script.rounds)[:8])
@@ -87,7 +88,7 @@ def _ordinary(random: Random, algorithm: str, shape: tuple[int, int, int]) -> Ca
     bound, seed = float(random.choice(EXACT_BOUNDS)), random.randrange(2**32)
     values = (np.random.default_rng(seed).integers(0, 65, size=shape) / 64 - 0.75) * bound
     instance = Instance.of(values, bound, random.randrange(shape[0]))
-    horizon = 300 if shape[0] > 1 else 10
+    horizon = max(300, 2 * shape[1]) if shape[0] > 1 else 10
     experiment = Experiment(instance, sigma=bound / 8, horizon=horizon, delta=0.3, seed=seed)
     run = simulate(experiment, LEARNERS[algorithm])
     variance = run.learner.variance if isinstance(run.learner, KnownVariance) else None

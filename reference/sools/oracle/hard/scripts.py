@@ -14,6 +14,7 @@ from sools.oracle.trace import new_header
 
 GRID = 4096  # all numbers are multiples of 1/GRID, so single precision holds them exactly
 DEEPEST = 8  # gaps go down to 1/2^8
+CROWD = 263  # the last few are past a byte, a word and the last full vector
 DELTAS = (0.9, 0.9, 0.97, 0.7, 0.5, 0.3, 0.05)
 VARIANCES = (0, 0, 0, 1 / 1024, 1 / 64, 1 / 16, 1 / 4)
 
@@ -27,12 +28,18 @@ class Block(msgspec.Struct, frozen=True, array_like=True):
     rounds: int
 
 
-class Script(msgspec.Struct, frozen=True):
+class Script(msgspec.Struct, frozen=True, omit_defaults=True):
     algorithm: str
     delta: float
     variance: float
     columns: tuple[tuple[float, ...], ...]  # [point][function], in [0, 1]
     blocks: tuple[Block, ...]
+    crowd: bool = False  # copies of function 0 go first, to make a class of `CROWD`
+
+    @property
+    def table(self) -> list[list[float]]:
+        """The columns, with the crowd."""
+        return [[c[0]] * (CROWD - len(c)) * self.crowd + list(c) for c in self.columns]
 
     @property
     def rounds(self) -> int:
@@ -46,7 +53,7 @@ class Script(msgspec.Struct, frozen=True):
         return islice(cycle(plays), block.rounds)
 
     def case(self) -> Case:
-        values = [[[value] for value in function] for function in zip(*self.columns, strict=True)]
+        values = [[[value] for value in function] for function in zip(*self.table, strict=True)]
         variance = self.variance if self.algorithm == KnownVariance.name else None
         header = new_header(self.algorithm, 1.0, self.delta, variance=variance, values=values)
         return Case(header, tuple(play for block in self.blocks for play in self.plays(block)))
@@ -128,7 +135,7 @@ def mutate(random: Random, script: Script) -> Script:
     block, column = blocks[place], random.choice(columns)
     nudge = random.choice((1, -1)) * 2.0 ** -random.randint(0, DEEPEST + 2)
     function = random.randrange(len(column))
-    match random.randrange(13):
+    match random.randrange(15):
         case 0:
             return replace(script, delta=random.choice(DELTAS), variance=random.choice(VARIANCES))
         case 1 | 2:
@@ -156,6 +163,13 @@ def mutate(random: Random, script: Script) -> Script:
             columns.append(list(_column(random, len(column), random.randint(0, 2))))
             reward, rounds = random.choice(columns[-1]), random.randint(1, block.rounds)
             blocks.insert(place, Block(len(columns) - 1, reward, 0, rounds))
+        case 12:  # a last round elsewhere
+            point = random.randrange(len(columns))
+            blocks.append(Block(point, random.choice(columns[point]), 0, 1))
+        case 13 if random.random() < 0.3:
+            script = replace(script, crowd=True)
+            columns = [[column.pop(function), *column] for column in columns]
+            blocks = [replace(b, rounds=round(b.rounds * random.uniform(1, 3))) for b in blocks]
         case _:  # twice as fine, which takes twice as long, or four times under noise
             factor = random.choice((2, 4))
             columns = [[_on_grid(value / 2) for value in column] for column in columns]

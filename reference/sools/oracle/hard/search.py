@@ -1,4 +1,8 @@
-"""Regenerates the corpus: `python -m sools.oracle.hard.search` (about 10 minutes)."""
+"""Regenerates the corpus: `python -m sools.oracle.hard.search` (about 10 minutes).
+
+It starts from the stored scripts, so a situation once reached is not lost. To start from nothing,
+empty the file.
+"""
 
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -7,14 +11,14 @@ from random import Random
 from msgspec.structs import replace
 
 from sools.core.learners import LEARNERS
-from sools.oracle.hard.corpus import CORPUS, Entry
+from sools.oracle.hard.corpus import CORPUS, Entry, entries
 from sools.oracle.hard.edges import edge
 from sools.oracle.hard.scripts import DEEPEST, Script, invent, mutate
 from sools.oracle.hard.situations import situations
 from sools.oracle.trace import encode
 
-BUDGET = 7_000_000  # rounds played in one search
-LONGEST = 4_900
+BUDGET = 6_000_000  # rounds played in one search
+LONGEST = 4_800
 SHARP = 500  # in a longer script one round is a small step, so every drop is on an edge
 SEARCHES = 2  # a learner: two scripts for a situation are unlikely to share a blind spot
 
@@ -23,10 +27,14 @@ def search(algorithm: str, seed: int, budget: int = BUDGET) -> list[Entry]:
     """Invent scripts and mutate the best, keeping the shortest for each situation."""
     random = Random(f"{algorithm} {seed}")
     best: dict[str, Entry] = {}
-    while budget > 0:
-        script = _next_script(random, algorithm, _parents(random, best))
-        budget -= script.rounds + 50
-        for updates, names in situations(script.case()):
+    stored = [entry.script for entry in entries(algorithm) if entry.search == seed]
+    while stored or budget > 0:
+        if stored:
+            script = stored.pop()
+        else:
+            script = _next_script(random, algorithm, _parents(random, best))
+            budget -= script.rounds + 50
+        for updates, names in situations(script):
             improved = {n for n in names if n not in best or updates < best[n].script.rounds}
             if improved:
                 best |= _entries(script.cut(updates), improved)
@@ -34,7 +42,7 @@ def search(algorithm: str, seed: int, budget: int = BUDGET) -> list[Entry]:
     for name, entry in sorted(best.items()):
         if not name.startswith("towards"):
             known = merged.get(entry.script, entry)
-            merged[entry.script] = replace(entry, situations=(*known.situations, name))
+            merged[entry.script] = replace(entry, situations=(*known.situations, name), search=seed)
     # Second copies of the long scripts would take up most of a candidate's time.
     return [entry for entry in merged.values() if seed == 0 or entry.script.rounds <= SHARP]
 
@@ -45,6 +53,11 @@ def _parents(random: Random, best: dict[str, Entry]) -> list[Script]:
     for name in sorted(name for name in best if name.startswith("towards")):
         if (goal := name.partition(": ")[2]) not in best:
             misses.setdefault(goal, []).append(best[name].script)
+    # The deepest level, the largest k and the latest move of a centre lead on to the next.
+    for start in ("after level", "after k =", "after a centre that moved"):
+        reached = [entry.script for name, entry in best.items() if name.startswith(start)]
+        if reached and random.random() < 0.05:
+            misses[start] = sorted(reached, key=lambda script: script.rounds)[-2:]
     if misses and random.random() < 0.5:
         return random.choice(list(misses.values()))[-3:]
     return [entry.script for name, entry in best.items() if not name.startswith("towards")]
@@ -65,14 +78,14 @@ def _next_script(random: Random, algorithm: str, parents: list[Script]) -> Scrip
 
 def _entries(script: Script, names: set[str]) -> dict[str, Entry]:
     """The script for those of the situations that it shows however ties are broken."""
-    size = len(script.columns[0])
-    mirror = replace(script, columns=tuple(column[::-1] for column in script.columns))
-    mirrored = [(t, {size - 1 - f for f in kept}) for t, kept in mirror.case().drops()]
-    if mirrored != [(t, set(kept)) for t, kept in script.case().drops()]:
+    case = script.case()
+    last, mirror = len(case.header.values) - 1, case.with_header(values=case.header.values[::-1])
+    mirrored = [(t, {last - f for f in kept}) for t, kept in mirror.drops()]
+    if mirrored != [(t, set(kept)) for t, kept in case.drops()]:
         names = names & {"centres tie"}
     delta = None
     if script.rounds <= SHARP and not all(name.startswith("towards") for name in names):
-        found = edge(script.case())
+        found = edge(case)
         if found and found[1] == script.rounds:
             delta = found[0]
         else:

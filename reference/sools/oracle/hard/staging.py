@@ -11,7 +11,8 @@ EXACT_BOUNDS = (1, 0.25, 0.25, 0.5, 0.5, 2, 4, 8, 64)
 """Powers of two change no rounding. With these, thresholds print exactly from single precision."""
 
 ROUNDING_BOUNDS = (1, 0.3, 0.7, 3, 100, 1.1e-6, 7e5)
-TAIL = 4
+LARGE_LAYOUTS = ((1, 11), (2, 37), (600, 1), (120, 5), (8, 70))  # contexts and actions
+TAIL = 3
 
 
 def stage(random: Random, script: Script, rounding: bool = False) -> Case:
@@ -20,16 +21,19 @@ def stage(random: Random, script: Script, rounding: bool = False) -> Case:
     With `rounding`, widths land an ulp to either side of thresholds and of B, and ties become
     near ties. The drops may then differ from the script's.
     """
-    plain, size = script.case(), len(script.columns[0])
+    # Going on a little lets a distance that is ignored grow past the tolerance.
+    plain, columns = script.cut(script.rounds * 41 // 40 + 2).case(), script.table
+    size = len(columns[0])
     bound = random.choice(ROUNDING_BOUNDS if rounding else EXACT_BOUNDS)
     sign, shift = random.choice((1, -1)), random.choice((0, 0, -1, 3, -6.5, 7))
-    order = random.sample(range(size), size)
+    order = list(range(size)) if script.crowd else random.sample(range(size), size)
     actions = random.choice((1, 2, 2, 3, 5))
-    contexts = -(-len(script.columns) // actions) + random.randint(0, 1)
+    contexts = -(-len(columns) // actions) + random.randint(0, 1)
+    if size * script.rounds < 500 and random.random() < 0.1:
+        contexts, actions = random.choice(LARGE_LAYOUTS)
 
     places = [divmod(place, actions) for place in range(contexts * actions)]
     random.shuffle(places)
-    columns = [list(column) for column in script.columns]
     columns += [[random.randint(0, 4) / 8 for _ in order] for _ in places[len(columns) :]]
     if rounding:
         columns = _blurred(random, columns)
@@ -43,7 +47,7 @@ def stage(random: Random, script: Script, rounding: bool = False) -> Case:
     for point, place in enumerate(places):
         values[:, *place] = [staged(point, columns[point][f]) for f in order]
     plays = [(point, reward) for point, _, reward in plain.rounds]
-    for point in [plays[-1][0], *random.choices(range(len(places)), k=TAIL - 1)]:
+    for point in random.choices(range(len(places)), k=TAIL):
         plays.append((point, random.choice(columns[point])))
     rounds = {
         (point, reward): (*places[point], staged(point, within_reach(reward, columns[point])))
