@@ -1,5 +1,6 @@
 """The `sools` command, and the exit statuses that its subcommands share."""
 
+import gc
 import os
 import signal
 import sys
@@ -61,6 +62,7 @@ def sools() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # by default, collection takes longer than parsing a large table
     # Exiting by an exception lets child processes and partial files be cleared away.
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         if signal.getsignal(signal.Signals[name]) is signal.SIG_DFL:

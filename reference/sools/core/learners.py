@@ -5,7 +5,7 @@ import math
 from numpy.typing import ArrayLike
 
 from sools.core import checks, radii
-from sools.core.checks import Indices
+from sools.core.checks import Mask
 from sools.core.functions import FunctionClass
 from sools.core.levels import LEVELS, band, deepest_level, threshold
 from sools.core.optimism import Learner
@@ -182,7 +182,7 @@ class Betting(UnknownVariance):
     def rejected(self) -> list[int]:
         return super().rejected() + self.wealth.reached(self.wealth_limit)
 
-    def restrict(self, kept: Indices) -> None:
+    def restrict(self, kept: Mask) -> None:
         super().restrict(kept)
         self.wealth.restrict(kept)
 

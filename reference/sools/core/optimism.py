@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core import checks
-from sools.core.checks import Indices
+from sools.core.checks import Mask
 from sools.core.functions import FunctionClass, Table
 from sools.core.regression import Regressions
 from sools.core.survivors import Point, whole_class
@@ -87,7 +87,7 @@ class Learner(ABC):
     def checked_reward(self, point: Point, reward: float) -> float:
         """The reward as a double, if it is within B of some function of the class."""
         reward = checks.real(reward, "reward")
-        if abs(reward - point.lowest) > self.bound:
+        if not -self.bound <= reward - point.lowest <= point.spread + self.bound:
             checks.reward(reward, point.column, self.bound)
         return reward
 
@@ -107,14 +107,14 @@ class Learner(ABC):
 
     def drop(self, positions: list[int]) -> None:
         """Remove the survivors at these positions."""
-        stays = np.ones(len(self.survivors.indices), dtype=bool)
-        stays[positions] = False
-        self.restrict(stays.nonzero()[0])
+        kept = np.ones(len(self.survivors.indices), dtype=bool)
+        kept[positions] = False
+        self.restrict(kept)
 
-    def restrict(self, kept: Indices) -> None:
-        """Narrow the set, and every sum over it, to the positions `kept`."""
+    def restrict(self, kept: Mask) -> None:
+        """Narrow the set, and every sum over it, to those marked in `kept`."""
         self.survivors = self.survivors.subset(kept)
-        if len(kept):
+        if len(self.survivors.indices):
             for regression in self.regressions.by_level.values():
                 regression.restrict(self.survivors, kept)
 

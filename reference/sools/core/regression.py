@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sools.core.checks import Floats, Indices
+from sools.core.checks import Floats, Mask
 from sools.core.levels import LEVELS
 from sools.core.survivors import Point, Survivors
 
@@ -39,15 +39,11 @@ class Regression:
 
     def distances(self, centre: int) -> Floats:
         """D(f) = Σ (f(z_s) − centre(z_s))², from the survivor at any position."""
-        if centre == self.centre and self._distances is not None:
-            return self._distances
-        gaps = self.survivors.values_at(self.visits)
-        gaps -= gaps[:, centre, None].copy()
-        gaps *= gaps
-        distances: Floats = np.fromiter(self.visits.values(), float, len(gaps)).dot(gaps)
-        if centre == self.centre:
-            self._distances = distances
-        return distances
+        if centre != self.centre:
+            return self.survivors.distances(centre, self.visits)
+        if self._distances is None:
+            self._distances = self.survivors.distances(centre, self.visits)
+        return self._distances
 
     def outside(self, radius: float) -> list[int]:
         """The positions of the survivors with D(f) > β."""
@@ -58,8 +54,8 @@ class Regression:
                 return list((distances > radius).nonzero()[0].tolist())
         return []
 
-    def restrict(self, survivors: Survivors, kept: Indices) -> None:
-        """Keep only the functions at the positions `kept`, which now form `survivors`."""
+    def restrict(self, survivors: Survivors, kept: Mask) -> None:
+        """Keep only the functions marked in `kept`, which now form `survivors`."""
         old_centre = self.survivors.indices[self.centre]
         self.survivors = survivors
         self.losses = self.losses[kept]

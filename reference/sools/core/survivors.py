@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from sools.core import checks
-from sools.core.checks import Floats, Indices
+from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import FunctionClass, Table
 
 
@@ -51,39 +51,38 @@ class Survivors:
     def members(self) -> tuple[int, ...]:
         return tuple(self.indices.tolist())
 
-    def subset(self, kept: Indices) -> Self:
-        """The survivors at the positions `kept`."""
+    def subset(self, kept: Mask) -> Self:
+        """The survivors marked in `kept`."""
         return type(self)(self.functions, self.bound, self.indices[kept])
 
     def optimistic_values(self, context: Any) -> list[float]:
         """max over G_t of f(x, a), for each action a."""
         self._refuse_if_empty()
         values = self.functions.at(context)
-        self._check_spread(values)
-        highest: list[float] = values.take(self.indices, axis=1).max(axis=1).tolist()
-        return highest
+        checks.spread(float(np.ptp(values, axis=1).max()), self.bound)
+        return list(values.take(self.indices, axis=1).max(axis=1).tolist())
 
     def at(self, context: Any, action: object) -> Point:
         self._refuse_if_empty()
         action = checks.index(action, self.functions.actions, "action")
         column = self.functions.column(context, action)
-        self._check_spread(column)
+        checks.spread(float(np.ptp(column)), self.bound)
         # Keyed by its values, since the caller may change or free the context.
-        return self._point(column.tobytes(), column)
+        return self._point(column.tobytes(), column, column.take(self.indices))
 
     def values_at(self, keys: Collection[Any]) -> Floats:
         """The survivors' values at earlier points, indexed `[point, position]`."""
         columns = np.frombuffer(b"".join(keys)).reshape(len(keys), self.functions.size)
         return columns.take(self.indices, axis=1)
 
-    def _point(self, key: Any, column: Floats) -> Point:
-        values = column.take(self.indices)
+    def distances(self, centre: int, visits: dict[Any, int]) -> Floats:
+        """Σ (f(z) − centre(z))² for each survivor, over earlier points and their counts."""
+        return _distances(self.values_at(visits), centre, visits)
+
+    def _point(self, key: Any, column: Floats, values: Floats) -> Point:
         lowest = values.item(values.argmin())
         spread = values.item(values.argmax()) - lowest
         return Point(key, column, values, lowest, spread, min(spread, self.bound))
-
-    def _check_spread(self, values: Floats) -> None:
-        checks.spread(float(np.ptp(values, axis=-1).max()), self.bound)
 
     def _refuse_if_empty(self) -> None:
         if not len(self.indices):
@@ -99,21 +98,38 @@ class Survivors:
 
 
 class TableSurvivors(Survivors):
-    """On a table the same points come back, so each answer is worked out once a set."""
+    """The same answers, faster: on a table the same points come back, so answers are kept."""
 
     functions: Table
 
     def __init__(self, functions: Table, bound: float, indices: Indices) -> None:
         checks.spread(functions.spread, bound)
         super().__init__(functions, bound, indices)
-        self._optimistic_values: dict[int, list[float]] = {}
+        # The table without most of the dropped functions, and the survivors' places in it.
+        self._rows, self._places = functions.rows, indices
         self._points: dict[int, Point] = {}
+        # By context: the optimistic values, and the functions that claim them.
+        self._claims: dict[int, tuple[list[float], list[int]]] = {}
+
+    def subset(self, kept: Mask) -> Self:
+        subset, dropped = super().subset(kept), set(self.indices[~kept].tolist())
+        subset._claims = {x: c for x, c in self._claims.items() if dropped.isdisjoint(c[1])}
+        rows, places = self._rows, self._places[kept]
+        if len(places) < 0.8 * rows.shape[1]:  # picking a few out of long rows is slow
+            rows, places = rows.take(places, axis=1), np.arange(len(places))
+        subset._rows, subset._places = rows, places
+        return subset
 
     def optimistic_values(self, context: Any) -> list[float]:
         context = checks.index(context, self.functions.contexts, "context")
-        if context not in self._optimistic_values:
-            self._optimistic_values[context] = super().optimistic_values(context)
-        return self._optimistic_values[context]
+        if context not in self._claims:
+            self._refuse_if_empty()
+            first = context * self.functions.actions
+            values = self._rows[first : first + self.functions.actions].take(self._places, axis=1)
+            claimants = values.argmax(axis=1)
+            highest = [values.item(*place) for place in enumerate(claimants.tolist())]
+            self._claims[context] = highest, self.indices[claimants].tolist()
+        return self._claims[context][0]
 
     def at(self, context: Any, action: object) -> Point:
         table = self.functions
@@ -121,15 +137,24 @@ class TableSurvivors(Survivors):
         row += checks.index(action, table.actions, "action")
         if row not in self._points:
             self._refuse_if_empty()
-            self._points[row] = self._point(row, table.rows[row])
+            self._points[row] = self._point(
+                row, table.rows[row], self._rows[row].take(self._places)
+            )
         return self._points[row]
 
     def values_at(self, keys: Collection[Any]) -> Floats:
-        rows = np.fromiter(keys, np.intp, len(keys))
-        return self.functions.rows.take(rows[:, None] * self.functions.size + self.indices)
+        return self._rows.take(list(keys), axis=0).take(self._places, axis=1)
 
-    def _check_spread(self, values: Floats) -> None:
-        """The whole table was checked at the start."""
+    def distances(self, centre: int, visits: dict[Any, int]) -> Floats:
+        values = self._rows.take(list(visits), axis=0)
+        return _distances(values, self._places.item(centre), visits).take(self._places)
+
+
+def _distances(values: Floats, centre: int, visits: dict[Any, int]) -> Floats:
+    values -= values[:, centre, None].copy()
+    values *= values
+    distances: Floats = np.fromiter(visits.values(), float, len(visits)).dot(values)
+    return distances
 
 
 def whole_class(functions: FunctionClass, bound: float) -> Survivors:

@@ -7,7 +7,7 @@ function the bet is fair, so a bettor who gets rich has found a false one.
 import numpy as np
 
 from sools.core.arithmetic import Number
-from sools.core.checks import Floats, Indices
+from sools.core.checks import Floats, Mask
 from sools.core.survivors import Point
 
 
@@ -45,6 +45,6 @@ class Wealth:
         positions: list[int] = (self.logs >= limit).nonzero()[0].tolist()
         return positions
 
-    def restrict(self, kept: Indices) -> None:
+    def restrict(self, kept: Mask) -> None:
         self.logs = self.logs[kept]
         self.losses = self.losses[kept]

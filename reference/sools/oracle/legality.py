@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sools.core.checks import Floats
+from sools.core.checks import Floats, Mask
 from sools.core.learners import Betting, EstimatedVariance
 from sools.core.optimism import Learner
 from sools.oracle.verdict import Undecided, Violation
 from sools.theory.reading import best_k, read_level
-
-Mask = NDArray[np.bool_]
 
 WEALTH_SLACK = 100  # ln K is a long sum of logarithms, so it gets this multiple of the tolerance
 MOST_TERMS = 2_000_000_000  # squared gaps summed for the possible centres of one level

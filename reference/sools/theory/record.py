@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sools.core import checks
-from sools.core.checks import Floats, Indices
+from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import Table
 from sools.core.learners import CommonVariance
 from sools.core.levels import band, deepest_level
@@ -60,7 +59,7 @@ class Run:
         best -= means[self.contexts, self.actions]
         return best
 
-    def sets(self) -> Iterator[tuple[slice, NDArray[np.bool_]]]:
+    def sets(self) -> Iterator[tuple[slice, Mask]]:
         """Each stretch of entries over which G_t stands still, with G_t as a mask of the class."""
         members, start = np.ones(self.table.size, dtype=bool), 0
         for change in self.changes:
@@ -77,7 +76,7 @@ class Run:
             steps[change.round - 1] = len(change.regained) - len(change.dropped)
         return steps.cumsum()
 
-    def covered(self) -> NDArray[np.bool_]:
+    def covered(self) -> Mask:
         """Whether the true function is in G_t, for t = 1 … T + 1."""
         if self.truth is None:
             raise ValueError("coverage needs the index of the true function")
