@@ -233,7 +233,7 @@ def is_gone(process):
 @contextlib.contextmanager
 def long_run(busy):
     """Hours of work on two workers. Yields once they exist, or if `busy`, once they are at it."""
-    options = "--instance ladder --horizon 10000000 --runs 50 --jobs 2 --csv c.csv"
+    options = "--instance ladder --horizon 5000000 --runs 50 --jobs 2 --csv c.csv"
     command = psutil.Popen(
         [SOOLS, "run", *options.split()], stderr=subprocess.PIPE, text=True, start_new_session=True
     )

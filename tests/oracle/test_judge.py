@@ -52,7 +52,7 @@ def test_verdicts_agree_with_a_separate_implementation(name):
 
 
 def test_single_precision_needs_its_tolerance():
-    assert "passes at tolerance 1e-4" in judged(stored("legal/float32.jsonl")).violation.describe()
+    assert "use tolerance 1e-4" in judged(stored("legal/float32.jsonl")).violation.describe()
     assert judged(stored("legal/float32.jsonl"), 1e-4).reach.by_tolerance > 0
 
 

@@ -194,7 +194,8 @@ class Judge:
     def _suggest_precision(self, error: float) -> None:
         if error <= SINGLE_TOLERANCE * self.learner.bound:
             self._hints["precision"] = (
-                "This step passes at tolerance 1e-4, which is right only for single precision."
+                "In single precision, use tolerance 1e-4, at which this step passes. In doubles "
+                "the error is real, and can be far larger than this margin."
             )
 
     def _note_depth(self) -> None:

@@ -11,7 +11,7 @@ from sools.simulation.instances import Instance
 from sools.simulation.noise import Phase, phases_of
 
 CONTEXT_ORDERS = ("iid", "cyclic", "adversarial")
-LONGEST_HORIZON = 10_000_000
+LONGEST_HORIZON = 5_000_000
 """A run's record takes about 300 bytes a round while it is checked."""
 
 

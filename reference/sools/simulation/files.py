@@ -41,9 +41,9 @@ def check_version(version: float) -> None:
 
 
 def check_value_count(commas: int) -> None:
-    """Refuse a table that is far too large before any memory is spent on parsing it."""
-    if commas > MOST_VALUES + 10_000:
-        check_table_size(commas)
+    """Refuse a table that is too large before any memory is spent on parsing it."""
+    if commas > MOST_VALUES + 100:  # a few are the other keys'
+        raise ValueError(f"the table is past the limit of {MOST_VALUES:,} values")
 
 
 def read_file(path: Path, kind: type[File]) -> File:

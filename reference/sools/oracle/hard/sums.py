@@ -16,7 +16,7 @@ def ingredients(history: History, level: int, function: int) -> Iterator[str]:
     if level == WEALTH:
         yield from _stakes(history, function)
     else:
-        yield from _radius(history, level)
+        yield from _radius(history, level, function)
         yield from _filter(history, level, function)
     yield from _rounds(history, function)
 
@@ -25,7 +25,7 @@ def _power_below(value: float, base: int) -> int:
     return int(base ** int(math.log(max(value, 1), base)))
 
 
-def _radius(history: History, level: int) -> Iterator[str]:
+def _radius(history: History, level: int, function: int) -> Iterator[str]:
     learner = history.learner
     yield f"level {level}"
     if k := best_k(learner, level):
@@ -33,8 +33,12 @@ def _radius(history: History, level: int) -> Iterator[str]:
     if isinstance(learner, EstimatedVariance):
         loss = "a" if learner.regressions.least_loss(0) > 1 else "little"
         yield f"an estimate {_estimate(learner)} at level {min(level, 2)}, with {loss} loss"
-    since = history.centres[level][1]
-    if since > 70 and sum(history.admitted(level).values()) > 0.8 * learner.round:
+    centre, since = history.centres[level]
+    gaps = abs(history.values[function] - history.values[centre])
+    # Every round counts, the oldest too, so a rebuild that forgets any of them shows.
+    if since > 70 and all(
+        level in learner.filter(w) and gaps[z] > w / 4 for z, _, w in history.past
+    ):
         yield f"a centre that moved after {_power_below(since / 1.1, 4)} rounds"
 
 
