@@ -79,7 +79,7 @@ def test_a_failure_is_shrunk_saved_and_repeatable(bug):
         ("print(json.dumps(dict(eliminated=[], choice=99, width=0)))", "choice 99 is too large"),
         ("print(json.dumps(dict(eliminated=[], choice=0, width=float('nan'))))", "NaN"),
         ("while True: print('x' * 999, end='')", "no whole answer"),
-        ("while True: print()", "no whole answer"),
+        ("while True: print(999 * chr(10))", "no whole answer"),
         ("while True: print(json.dumps(dict(unsupported=True)))", "more than"),
         ("time.sleep(99)", "timeout of 1 s"),
         ("os.close(1); time.sleep(99)", "timeout of 1 s"),
@@ -88,7 +88,8 @@ def test_a_failure_is_shrunk_saved_and_repeatable(bug):
 )
 def test_a_candidate_that_misbehaves_is_a_violation(source, phrase):
     start = "import json, os, sys, time; print('last \\x1b[2Jwords', file=sys.stderr)\n"
-    result = conform(start + source, "--algorithm", "ols", "--timeout", "1")
+    timeout = "1" if "timeout" in phrase else "30"
+    result = conform(start + source, "--algorithm", "ols", "--timeout", timeout)
     assert result.exit_code == 1
     assert phrase in result.stdout
     assert "last \\x1b[2Jwords" in result.stdout

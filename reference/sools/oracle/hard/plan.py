@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
-from msgspec.structs import replace
 
 from sools.core.learners import LEARNERS, Betting, KnownVariance
 from sools.oracle.cases import Case
 from sools.oracle.hard.corpus import entries
 from sools.oracle.hard.edges import both_sides, edge
-from sools.oracle.hard.scripts import Script, invent, mutate
+from sools.oracle.hard.scripts import Block, Script, invent, mutate
 from sools.oracle.hard.staging import EXACT_BOUNDS, stage
 from sools.oracle.trace import new_header
 from sools.simulation import Experiment, Instance, simulate
@@ -65,8 +64,7 @@ def _fresh_scripts(random: Random, algorithm: str) -> Iterator[Script]:
         yield script.cut(min(2 * script.rounds, LONG))
     # Settings at which a floor on δ or a cap on σ² would act.
     for delta, variance, rounds in ((1e-4, 0, 250), (1e-13, 0, 450), (0.9, 1.5, 100)):
-        script = random.choice(sorted(short, key=lambda script: script.rounds)[:8])
-        yield replace(script, delta=delta, variance=variance).cut(rounds)
+        yield Script(algorithm, delta, variance, ((0.0, 1.0),), (Block(0, 0.25, 0.125, rounds),))
 
 
 def _close_choices(random: Random, algorithm: str, finest: int) -> Case:
