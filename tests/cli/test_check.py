@@ -76,6 +76,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(check, data, save):
         (b"", "empty"),
         (HEADER, "line 1: the trace has a header but no rounds"),
         (LEGAL[:-9], "line 25: not valid JSON: it is cut off"),
+        (HEADER + b'{"info": "nan", "rew', "line 2: not valid JSON: it is cut off"),
         (LEGAL + LEGAL, "line 26: a second header"),
         (LEGAL[len(HEADER) :], "line 1: Object missing required field `format`"),
         (LEGAL.decode().encode("utf-16"), "not UTF-8"),

@@ -281,3 +281,10 @@ def test_a_dead_worker_is_an_error_and_no_violation():
         assert "Error: a worker died" in command.communicate(timeout=30)[1]
         assert command.returncode == 2
     assert os.listdir() == []
+
+
+def test_a_radius_too_large_to_count_chains_is_no_crash(tmp_path):
+    path = tmp_path / "small.json"
+    path.write_text('{"values": [[[0]], [[1e-130]]], "bound": 1e-130, "truth": 0}')
+    options = "--horizon 20 --variance 1e100 --algorithm known-variance"
+    assert subprocess.run([SOOLS, "run", "--instance", path, *options.split()]).returncode == 0

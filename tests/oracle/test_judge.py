@@ -167,6 +167,19 @@ def test_a_violation_that_an_unreported_tie_could_explain_names_the_key():
     assert 'record "eliminated"' in violation.describe()
 
 
+def test_an_action_on_an_empty_set_is_illegal_unless_the_choice_is_null():
+    lines = stored("illegal/never-empty.jsonl")
+    bare = [{key: line[key] for key in ("context", "action", "reward")} for line in lines[1:]]
+    violation = judged([lines[0], *bare]).violation
+    assert (violation.round, violation.rule) == (15, "empty set")
+    assert judged([lines[0], *bare[:14], bare[14] | {"choice": None}]).ok
+
+
+def test_playing_an_action_that_is_not_on_offer_is_unusable():
+    with pytest.raises(ValueError, match="line 2: action 1 was played, but is not available"):
+        judged([header([[[0, 0]], [[1, 0.5]]]), played(0, action=1, choice=0, available=[0])])
+
+
 def test_missing_keys_are_filled_in_and_counted():
     verdict = judged(stored("legal/plain-betting-2.jsonl", without="eliminated"))
     assert verdict.ok

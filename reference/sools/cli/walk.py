@@ -157,7 +157,7 @@ def _play(learner: Learner, line: Round, regret: float | None, most: int) -> Pla
     survivors = learner.survivors
     given_context, given_action, reward = line.played()
     context, action = int(given_context), int(given_action)
-    choice = action if line.choice is None else int(line.choice)
+    choice = action if line.chosen is None else int(line.chosen)
     optimistic = survivors.optimistic_values(context)
     offered = sorted({int(each) for each in line.available or range(len(optimistic))})
     best = sorted(offered, key=lambda each: -optimistic[each])[:most]

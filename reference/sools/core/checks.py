@@ -83,7 +83,7 @@ def available(given: Iterable[object], actions: int) -> list[int]:
     """The actions on offer, ascending."""
     if not isinstance(given, Iterable):
         raise TypeError(f"available must be a list of actions, not {given!r:.40}")
-    offered = sorted(index(action, actions, "available action") for action in given)
+    offered = sorted({index(action, actions, "available action") for action in given})
     if not offered:
         raise ValueError("available is empty: there is no action to choose")
     return offered
@@ -120,6 +120,8 @@ def variance(given: object) -> float:
     number = real(given, "variance")
     if number < 0:
         raise ValueError(f"variance must not be negative, but is {number}")
+    if number > LARGEST_BOUND * LARGEST_BOUND:
+        raise ValueError(f"variance {number} is too large: its radius would overflow")
     return number
 
 

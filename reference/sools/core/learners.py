@@ -200,6 +200,12 @@ LEARNERS: dict[str, type[Learner]] = {
 """By name: the paper's algorithms, then the baseline, then the extension."""
 
 
+def named(name: str) -> type[Learner]:
+    if name not in LEARNERS:
+        raise ValueError(f"unknown algorithm {name!r:.60}: choose from {', '.join(LEARNERS)}")
+    return LEARNERS[name]
+
+
 def build(
     kind: type[Learner],
     values: ArrayLike | FunctionClass,

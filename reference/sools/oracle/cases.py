@@ -6,6 +6,7 @@ from typing import TextIO
 
 import msgspec
 
+from sools.core.optimism import Learner
 from sools.oracle.trace import ROUND, Header, Round, decode, decode_header, encode, numbered_lines
 
 Play = tuple[int, int, float]  # context, action, reward
@@ -59,8 +60,12 @@ class Case:
         learner = self.header.learner()
         if not self.rounds:
             raise ValueError("a case has no rounds")
-        for context, action, reward in set(self.rounds):
-            learner.checked_reward(learner.survivors.at(context, action), reward)
+        for play in set(self.rounds):
+            _check_round(learner, *play)
+
+
+def _check_round(learner: Learner, context: float, action: float, reward: float) -> None:
+    learner.checked_reward(learner.survivors.at(context, action), reward)
 
 
 class _Kind(msgspec.Struct):
@@ -79,7 +84,7 @@ def read_cases(file: TextIO) -> list[Case]:
                 found.append((header, []))
                 continue
             context, action, reward = decode(line, ROUND).played()
-            learner.checked_reward(learner.survivors.at(context, action), reward)
+            _check_round(learner, context, action, reward)
             found[-1][1].append((int(context), int(action), reward))
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None

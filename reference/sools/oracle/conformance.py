@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from sools.core.learners import LEARNERS
+from sools.core import checks
+from sools.core.learners import named
 from sools.oracle.cases import Case
 from sools.oracle.hard.plan import fresh_cases, stored_cases
 from sools.oracle.judge import checked_tolerance
@@ -26,9 +27,7 @@ def batches(
 ) -> Iterator[list[Case]]:
     """The cases, one list for each start of the candidate. `skip` is read anew for each stage."""
     checked_tolerance(tolerance)
-    for name in algorithms:
-        if name not in LEARNERS:
-            raise ValueError(f"unknown algorithm {name!r}: choose from {', '.join(LEARNERS)}")
+    seed, algorithms = checks.whole(seed, "seed"), [named(name).name for name in algorithms]
     for stage in (partial(stored_cases, long=False), fresh_cases, partial(stored_cases, long=True)):
         cases = [c for name in algorithms if name not in skip for c in stage(name, seed, tolerance)]
         # Short cases first give small failures; mixing the learners exposes leaked state.

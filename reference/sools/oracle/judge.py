@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import UNSET
 
 from sools.core import checks
 from sools.core.levels import band
@@ -66,8 +67,8 @@ class Judge:
             reported = self._positions(line.eliminated) if line.eliminated else []
         if own or reported:
             self._drop(set(reported), set(own))
-            if self.ended and line.eliminated is None and (line.choice, line.width) != (None, None):
-                raise self._violation("empty set", "the set is empty, yet the round was answered")
+            if self.ended and line.eliminated is None and (line.chosen, line.width) != (None, None):
+                raise self._violation("empty set", "the set is empty, yet an action was chosen")
 
     def play(self, line: Round) -> None:
         """Judge the choice and the width, and record the reward under that width."""
@@ -76,16 +77,18 @@ class Judge:
         point = learner.survivors.at(context, action)
         reward = learner.checked_reward(point, reward)
         optimistic = learner.survivors.optimistic_values(context)
-        choice = action if line.choice is None else line.choice
+        choice = action if line.chosen is None else line.chosen
         offered = None
         if line.available is not None:
             offered = checks.available(line.available, len(optimistic))
         try:
             self._judge_choice(checks.index(choice, len(optimistic), "choice"), optimistic, offered)
         except Violation as violation:
-            if line.choice is None:
+            if line.choice is UNSET:
                 violation.hints.append('If the learner did not choose the action, record "choice".')
             raise
+        if offered is not None and action not in offered:
+            raise ValueError(f"action {action} was played, but is not available")
         width = self._judged_width(line.width, point)
         if self.truth is not None:
             means = self._means[int(context)]

@@ -1,13 +1,14 @@
 """The trace format, version 1: a header, then one JSON object a round."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, BinaryIO, Literal, TextIO, TypeVar
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
-from sools.core.learners import LEARNERS, KnownVariance, build
+from sools.core.learners import LEARNERS, KnownVariance, build, named
 from sools.core.optimism import Learner
 from sools.simulation.files import (
     LONGEST_TEXT,
@@ -36,12 +37,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def learner(self, kind: type[Learner] | None = None) -> Learner:
         """A new reference learner, or one of another `kind`, with these settings."""
-        if kind is None and self.algorithm not in LEARNERS:
-            raise ValueError(
-                f"unknown algorithm {self.algorithm!r:.60}: choose from {', '.join(LEARNERS)}"
-            )
         return build(
-            kind or LEARNERS[self.algorithm], self.values, self.bound, self.delta, self.variance
+            kind or named(self.algorithm), self.values, self.bound, self.delta, self.variance
         )
 
 
@@ -52,9 +49,14 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
     action: Index | None = None
     reward: float | None = None
     eliminated: Sequence[Index] | None = None
-    choice: Index | None = None
+    choice: Index | UnsetType | None = UNSET  # null says that there was none to make
     width: float | None = None
     available: Sequence[Index] | None = None
+
+    @property
+    def chosen(self) -> float | None:
+        """The learner's choice, which is the action unless the round says otherwise."""
+        return self.action if self.choice is UNSET else self.choice
 
     def played(self) -> tuple[float, float, float]:
         """The context, action and reward."""
@@ -93,7 +95,7 @@ def decode(line: str | bytes, decoder: msgspec.json.Decoder[Line]) -> Line:
         text = (line if isinstance(line, str) else line.decode(errors="replace")).rstrip()
         if "\0" in text:
             cause = "it is not UTF-8 text"
-        elif any(word in text for word in ("NaN", "nan", "Infinity", "inf")):
+        elif re.search(r"[:,\[]\s*[-+]?(nan|inf)", text, re.IGNORECASE):
             cause = "numbers must be finite, not NaN or infinite"
         elif text.lstrip().startswith("{") and not text.endswith("}"):
             cause = "it is cut off, or its object goes on in the next line"
@@ -136,7 +138,7 @@ def write_trace(run: Run, file: BinaryIO) -> None:
     columns = run.contexts, run.actions, run.rewards, run.choices, run.widths
     rows = zip(*(column.tolist() for column in columns), strict=True)
     for t, (context, action, reward, choice, width) in enumerate(rows, 1):
-        other = None if choice == action else choice
+        other = UNSET if choice == action else choice
         line = Round(
             context, action, reward, eliminated.get(t, []), other, width, run.available.get(t)
         )

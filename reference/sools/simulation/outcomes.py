@@ -49,7 +49,7 @@ class BandCount:
 
     band: int
     count: int
-    bound: int
+    bound: float
 
 
 def _band_counts(run: Run, report: Report) -> tuple[BandCount, ...]:

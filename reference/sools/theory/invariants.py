@@ -1,6 +1,5 @@
 """The guarantees, each as a check of a finished run."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -63,7 +62,7 @@ def band_checks(run: Run, chains: Chains) -> list[Check]:
     band, rounds, bound = chains.band, chains.entries + 1, run.learner.bound
     distinct, which = np.unique(run.radii[chains.entries], return_inverse=True)
     tau = threshold(band, bound)
-    limits = np.array([_chain_limit(radius, tau) for radius in distinct.tolist()])[which]
+    limits = np.array([regret.chain_limit(radius, tau) for radius in distinct.tolist()])[which]
     with np.errstate(over="ignore"):
         counts = np.maximum.accumulate(chains.lengths) * np.maximum.accumulate(limits)
         width_limits = threshold(band - 1, bound) * counts
@@ -73,12 +72,6 @@ def band_checks(run: Run, chains: Chains) -> list[Check]:
         compare("count", rounds, np.arange(len(rounds)) + 1, counts, band=band),
         compare("width sum", rounds, widths, width_limits, band=band),
     ]
-
-
-def _chain_limit(radius: float, tau: float) -> float:
-    """An infinite radius promises nothing, and one that is NaN fails every comparison."""
-    ratio = regret.chain_ratio(radius, tau)
-    return float(regret.chain_limit(radius, tau)) if math.isfinite(ratio) else ratio
 
 
 def remainder(run: Run) -> Check:

@@ -9,7 +9,7 @@ import math
 
 from sools.core import checks, radii
 from sools.core.arithmetic import Number
-from sools.core.learners import LEARNERS, confidence_log
+from sools.core.learners import confidence_log, named
 from sools.core.levels import deepest_level
 
 
@@ -69,9 +69,11 @@ def unknown_variance_regret(
     return 48 * dimension * root + 64 * bound * dimension * log * depth + 2 * bound * dimension
 
 
-def chain_limit(radius: float, threshold: float) -> int:
+def chain_limit(radius: float, threshold: float) -> float:
     """max(1, ⌈4β/τ²⌉): the last chain in which a round of this radius and band can land."""
-    return max(1, math.ceil(chain_ratio(radius, threshold)))
+    ratio = chain_ratio(radius, threshold)
+    # An infinite radius promises nothing, and one that is NaN fails every comparison.
+    return float(max(1, math.ceil(ratio))) if math.isfinite(ratio) else ratio
 
 
 def remainder(bound: float, horizon: int) -> float:
@@ -81,7 +83,7 @@ def remainder(bound: float, horizon: int) -> float:
 
 def regret_failure(algorithm: str, delta: float) -> float:
     """The probability with which the regret may pass `regret_bound`: δ or 2δ."""
-    _check_algorithm(algorithm)
+    named(algorithm)
     delta = checks.delta(delta)
     return delta if algorithm in ("ols", "known-variance") else failure_with_energy(delta)
 
@@ -101,7 +103,7 @@ def regret_bound(
 
     Algorithm 1 uses `variance`, σ². Algorithm 2 and `betting` use `total_variance`, Λ = Σ σ_t².
     """
-    _check_algorithm(algorithm)
+    named(algorithm)
     functions = float(checks.count(size, "size"))
     bound, delta = checks.bound(bound), checks.delta(delta)
     variance, total_variance = checks.variance(variance), checks.variance(total_variance)
@@ -129,8 +131,3 @@ def regret_bound(
         root = math.sqrt(depth * log * noise_energy(total_variance, bound, -math.log(delta)))
         counted = unknown_variance_regret(bound, dimension, log, depth, root)
     return counted + remainder(bound, horizon)
-
-
-def _check_algorithm(algorithm: str) -> None:
-    if algorithm not in LEARNERS:
-        raise ValueError(f"unknown algorithm {algorithm!r}: choose from {', '.join(LEARNERS)}")

@@ -37,6 +37,8 @@ def stored_cases(algorithm: str, seed: int, tolerance: float, long: bool) -> Ite
             if not long and tolerance <= SINGLE_PRECISION:
                 case = stage(random, entry.script, rounding=True)
                 yield both_sides(case, entry.edge, tolerance)[0] if entry.edge else case
+            if not long and any(name.startswith("after level") for name in entry.situations):
+                yield stage(random, entry.script, far=True)
 
 
 def fresh_cases(algorithm: str, seed: int, tolerance: float) -> Iterator[Case]:

@@ -15,11 +15,12 @@ LARGE_LAYOUTS = ((1, 11), (2, 37), (600, 1), (120, 5), (8, 70))  # contexts and 
 TAIL = 3
 
 
-def stage(random: Random, script: Script, rounding: bool = False) -> Case:
+def stage(random: Random, script: Script, rounding: bool = False, far: bool = False) -> Case:
     """The script with actions to choose among, and a few rounds after its end.
 
     With `rounding`, widths land an ulp to either side of thresholds and of B, and ties become
-    near ties. The drops may then differ from the script's.
+    near ties. The drops may then differ from the script's. With `far`, it is played in the last of
+    300 contexts.
     """
     # Going on a little lets a distance that is ignored grow past the tolerance.
     plain, columns = script.cut(script.rounds * 41 // 40 + 2).case(), script.table
@@ -31,9 +32,12 @@ def stage(random: Random, script: Script, rounding: bool = False) -> Case:
     contexts = -(-len(columns) // actions) + random.randint(0, 1)
     if size * script.rounds < 500 and random.random() < 0.1:
         contexts, actions = random.choice(LARGE_LAYOUTS)
+    if far:
+        contexts, actions = 300, 2
 
-    places = [divmod(place, actions) for place in range(contexts * actions)]
-    random.shuffle(places)
+    places = [divmod(place, actions) for place in reversed(range(contexts * actions))]
+    if not far:
+        random.shuffle(places)
     columns += [[random.randint(0, 4) / 8 for _ in order] for _ in places[len(columns) :]]
     if rounding:
         columns = _blurred(random, columns)
