@@ -34,7 +34,7 @@ REFUSAL = (ValueError, TypeError)
         ({"values": np.array([[[-100]], [[100]]], np.int8), "bound": 100}, "spread"),
         *[({"bound": bound}, "bound") for bound in (0, -1, nan, inf, "1", None, 1e200, [1])],
         *[({"delta": delta}, "delta") for delta in (0, 1, -0.1, nan, "0.1")],
-        *[({"variance": variance}, "variance") for variance in (-1e-9, nan, inf, 1e308, None)],
+        *[({"variance": variance}, "variance") for variance in (-1e-9, nan, inf, None)],
     ],
 )
 def test_bad_settings_are_refused(change, cause):

@@ -118,6 +118,10 @@ def test_an_action_judged_as_the_choice_names_the_key():
     assert 'record "choice"' in judged(lines).violation.describe()
 
 
+def test_a_radius_that_overflows_excuses_no_drop():
+    assert judged([header([[[0]], [[1]]], variance=1e308), played(0, 1)]).violation.rule == "drop"
+
+
 def test_the_choice_is_judged_among_the_available_actions():
     assert judged([header([[[0, 0]], [[1, 0.5]]]), played(0, action=1, available=[1])]).ok
 

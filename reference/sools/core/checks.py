@@ -120,8 +120,6 @@ def variance(given: object) -> float:
     number = real(given, "variance")
     if number < 0:
         raise ValueError(f"variance must not be negative, but is {number}")
-    if number > LARGEST_BOUND * LARGEST_BOUND:
-        raise ValueError(f"variance {number} is too large: its radius would overflow")
     return number
 
 

@@ -1,5 +1,6 @@
 """Is a reported drop *a* legal step? Some choice of one possible centre a level must give it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -40,7 +41,7 @@ def possible_balls(learner: Learner, level: int, tolerance: float) -> Iterator[B
     """The level's ball around each possible centre, starting with the reference's."""
     reading = read_level(learner, level)
     unit = learner.bound * learner.bound
-    slack = tolerance * (unit + reading.radius)
+    slack = tolerance * (unit + reading.radius) if math.isfinite(reading.radius) else 0.0
     yield Ball(level, reading.centre, reading.distances, reading.radius, slack)
 
     least = reading.losses.item(reading.centre)
