@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from proofs_check.states import fingerprint
 from sools.core import checks
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 
 Noise: TypeAlias = Mapping[float, Fraction | int]
 """Each value of the noise, with its exact probability."""

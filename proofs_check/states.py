@@ -6,11 +6,11 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-
-from sools.core.functions import FunctionClass
-from sools.core.optimism import Learner
 from sools.core.regression import Regression
 from sools.core.survivors import Survivors
+
+from sools.core.functions import FunctionClass
+from sools.core.learner import Learner
 
 
 class _Fingerprinter(pickle.Pickler):

@@ -4,6 +4,8 @@
 
 from fractions import Fraction
 
+from sools.core.wealth import stake
+
 from proofs_check.kernel import Have, Use
 from proofs_check.ledger import Cited, Proved, Step, Tested, Theorem
 from proofs_check.lemmas import sources
@@ -38,7 +40,6 @@ from proofs_check.lemmas.symbols import (
 )
 from proofs_check.terms import exp, log
 from sools.core import radii
-from sools.core.wealth import stake
 
 OLS_RADIUS = radii.ols_radius(B, L)
 VARIANCE_RADIUS = radii.variance_radius(variance, tau, B, L)

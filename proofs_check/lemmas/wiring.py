@@ -23,6 +23,7 @@ from proofs_check.lemmas.rates import REMAINDER
 from proofs_check.lemmas.regret import BOUNDS, FAILURES, RADICANDS
 from proofs_check.lemmas.widths import CHAIN_RATIO
 from proofs_check.terms import Term
+from sools.core.learner import Learner
 from sools.core.learners import (
     LEARNERS,
     Betting,
@@ -31,7 +32,6 @@ from sools.core.learners import (
     UnknownVariance,
     build,
 )
-from sools.core.optimism import Learner
 from sools.theory import regret
 
 Comparisons = Iterator[tuple[str, float, float]]

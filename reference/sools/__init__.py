@@ -3,8 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from sools import theory
+from sools import paper
 from sools.core.functions import FunctionClass
+from sools.core.learner import EmptyConfidenceSet, Learner
 from sools.core.learners import (
     Betting,
     EstimatedVariance,
@@ -12,18 +13,19 @@ from sools.core.learners import (
     OptimisticLeastSquares,
     UnknownVariance,
 )
-from sools.core.optimism import Learner
-from sools.core.survivors import EmptyConfidenceSet
-from sools.theory.eluder import eluder_dimension
+from sools.core.sieve import Sieved
 
 if TYPE_CHECKING:
-    from sools import oracle, simulation, strategies, testing
+    from sools import oracle, simulation, strategies, testing, theory
+    from sools.theory.eluder import eluder_dimension
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on use, since Hypothesis is slow to import.
-        if name in ("oracle", "simulation", "strategies", "testing"):
+        if name in ("oracle", "simulation", "strategies", "testing", "theory"):
             return importlib.import_module(f"sools.{name}")
+        if name == "eluder_dimension":
+            return importlib.import_module("sools.theory.eluder").eluder_dimension
         raise AttributeError(f"module 'sools' has no attribute {name!r}")
 
 
@@ -35,9 +37,11 @@ __all__ = [
     "KnownVariance",
     "Learner",
     "OptimisticLeastSquares",
+    "Sieved",
     "UnknownVariance",
     "eluder_dimension",
     "oracle",
+    "paper",
     "simulation",
     "strategies",
     "testing",

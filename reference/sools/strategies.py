@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from sools.core import checks
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
+from sools.core.learner import Learner
 from sools.core.learners import build
 from sools.core.levels import threshold
-from sools.core.optimism import Learner
 from sools.theory.record import Recorder, Run
 
 __all__ = [

@@ -5,7 +5,7 @@ def test_my_learner():
 """
 
 from sools import strategies
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.oracle.answers import Factory, in_process
 from sools.oracle.conformance import conform
 from sools.oracle.judge import DEFAULT_TOLERANCE

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
-from sools import EstimatedVariance, KnownVariance, UnknownVariance
-from sools.core import radii
 from sools.core.regression import Regressions
 from sools.core.survivors import whole_class
+
+from sools import EstimatedVariance, KnownVariance, UnknownVariance
+from sools.core import radii
 from sools.strategies import Case, Noise, Offsets, Phase
 
 

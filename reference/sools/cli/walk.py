@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sools.core.learner import Learner
 from sools.core.learners import Betting, CommonVariance
 from sools.core.levels import LEVELS, band
-from sools.core.optimism import Learner
 from sools.oracle.judge import Judge
 from sools.oracle.trace import Round
 from sools.oracle.verdict import Violation

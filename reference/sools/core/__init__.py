@@ -1,1 +1,1 @@
-"""The algorithms: numpy only, no I/O, no randomness. Start reading at `optimism`."""
+"""The public learners and classes of functions: numpy only, no I/O, no randomness."""

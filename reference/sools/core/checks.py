@@ -6,11 +6,10 @@ from decimal import Decimal
 from numbers import Real
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from sools.engine.types import Floats as Floats
+from sools.engine.types import Indices as Indices
+from sools.engine.types import Mask as Mask
 
 ROUNDING = 1e-9
 """The relative excess over the bound that is put down to rounding."""
@@ -79,11 +78,15 @@ def whole(given: object, name: str) -> int:
     return int(number)
 
 
-def available(given: Iterable[object], actions: int) -> list[int]:
+def available(given: Iterable[object] | None, actions: int) -> list[int]:
     """The actions on offer, ascending."""
     if not isinstance(given, Iterable):
         raise TypeError(f"available must be a list of actions, not {given!r:.40}")
-    offered = sorted({index(action, actions, "available action") for action in given})
+    offered = sorted(index(action, actions, "available action") for action in given)
+    if len(set(offered)) < len(offered):
+        raise ValueError(
+            "available repeats an action, so it may be a mask: list the actions' numbers, once each"
+        )
     if not offered:
         raise ValueError("available is empty: there is no action to choose")
     return offered
@@ -123,18 +126,9 @@ def variance(given: object) -> float:
     return number
 
 
-def spread(largest: float, bound: float) -> None:
-    """Refuse a class whose functions differ by more than B at one point."""
-    if largest > bound * (1 + ROUNDING):
-        raise ValueError(
-            f"the spread of the values at one point is {largest}, beyond the bound {bound}"
-        )
-
-
-def reward(given: float, values: Floats, bound: float) -> None:
-    """Refuse a reward that is farther than B from every one of the class's `values`."""
-    nearest = float(np.abs(values - given).min())
-    if nearest > bound * (1 + ROUNDING):
-        raise ValueError(
-            f"reward {given} is {nearest} from the nearest function, beyond the bound {bound}"
-        )
+def constant(given: object) -> float:
+    """A usable C or C′."""
+    number = real(given, "constant")
+    if number <= 0 or isinstance(given, bool | np.bool_):
+        raise ValueError(f"constant must be a positive number, not {given}")
+    return number

@@ -1,5 +1,6 @@
-"""A finite class F of functions f(context, action): a table, or callables."""
+"""A finite class F of functions f(context, action): a table, linear, or callables."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core import checks
-from sools.core.checks import Floats
+from sools.core.checks import ROUNDING, Floats
 
 
 class FunctionClass(ABC):
@@ -16,6 +17,9 @@ class FunctionClass(ABC):
 
     size: int
     actions: int
+    rows: Floats | None = None  # of a table: [context * actions + action, function]
+    weights: Floats | None = None  # of a linear class: [function, feature]
+    leeway = ROUNDING  # the relative excess over the bound that is put down to rounding
 
     @staticmethod
     def from_table(values: ArrayLike) -> "Table":
@@ -36,21 +40,63 @@ class FunctionClass(ABC):
         """From one `predict(context)` that gives the whole class's `[function][action]` values."""
         return Vectorised(predict, size, actions)
 
+    @staticmethod
+    def linear(weights: ArrayLike, actions: int) -> "Linear":
+        """From `weights[function][feature]`. A context is an array `[action][feature]`."""
+        return Linear(weights, actions)
+
     @abstractmethod
-    def at(self, context: Any) -> Floats:
+    def evaluate(self, context: Any) -> Floats:
         """Every value at a context, indexed `[action, function]`."""
 
-    def column(self, context: Any, action: int) -> Floats:
+    def at(self, context: Any, bound: float = math.inf) -> Floats:
+        """`evaluate`, refused if two functions are more than `bound` apart."""
+        return self.within(self.evaluate(context), bound)
+
+    def column(self, context: Any, action: Any, bound: float = math.inf) -> Floats:
         """Every function's value at one point."""
-        values: Floats = self.at(context)[action]
+        action = checks.index(action, self.actions, "action")
+        return self.within(self.evaluate(context)[action], bound)
+
+    def key(self, context: Any, action: Any) -> Any:
+        """A table's row for a point, or a linear class's features."""
+        return None
+
+    def check_bound(self, bound: float) -> None:  # noqa: B027
+        """Refuse a bound that the class is already known to exceed."""
+
+    def within(self, values: Floats, bound: float) -> Floats:
+        """The `values`, if those along the last axis are no more than `bound` apart."""
+        if values.item(values.argmax()) - values.item(values.argmin()) > bound:
+            with np.errstate(over="ignore"):
+                highest, lowest = values.max(axis=-1), values.min(axis=-1)
+                self._refuse_beyond(highest, lowest, bound, "the spread of the values at one point")
         return values
+
+    def check_reward(self, reward: float, column: Floats, bound: float) -> None:
+        """Refuse a reward that is farther than `bound` from every function."""
+        with np.errstate(over="ignore"):
+            nearest = column[np.abs(column - reward).argmin()]
+            what = f"the gap from reward {reward} to the nearest function"
+            self._refuse_beyond(max(nearest, reward), min(nearest, reward), bound, what)
+
+    def _refuse_beyond(self, high: Any, low: Any, bound: float, what: str) -> None:
+        # Far from 0, the last bit of a value is itself more than the leeway.
+        last_bit = np.spacing(np.minimum(np.abs(high), np.abs(low)))
+        if np.any(high - low > bound * (1 + self.leeway) + 2 * last_bit):
+            raise ValueError(f"{what} is {np.max(high - low)}, beyond the bound {bound}")
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.size:,} functions, {self.actions:,} actions>"
+
 
 class Table(FunctionClass):
     """A class given by all its values. Point number `context * actions + action` is a row."""
+
+    rows: Floats
 
     def __init__(self, values: ArrayLike) -> None:
         table = checks.reals(values, "the table of values")
@@ -62,7 +108,7 @@ class Table(FunctionClass):
                 f"not {table.ndim}"
             )
         self.size, self.contexts, self.actions = table.shape
-        self.rows: Floats = np.ascontiguousarray(table.reshape(self.size, -1).T)
+        self.rows = np.ascontiguousarray(table.reshape(self.size, -1).T)
         self.rows.flags.writeable = False
         with np.errstate(over="ignore"):
             self.spread = float(np.ptp(self.rows, axis=1).max())
@@ -72,9 +118,59 @@ class Table(FunctionClass):
         """The table as it was given, read-only."""
         return self.rows.T.reshape(self.size, self.contexts, self.actions)
 
-    def at(self, context: Any) -> Floats:
+    def evaluate(self, context: Any) -> Floats:
         first = checks.index(context, self.contexts, "context") * self.actions
         return self.rows[first : first + self.actions]
+
+    def at(self, context: Any, bound: float = math.inf) -> Floats:
+        return self.evaluate(context)  # `check_bound` has seen the whole table
+
+    def column(self, context: Any, action: Any, bound: float = math.inf) -> Floats:
+        column: Floats = self.rows[self.key(context, action)]
+        return column
+
+    def key(self, context: Any, action: Any) -> int:
+        first = checks.index(context, self.contexts, "context") * self.actions
+        return first + checks.index(action, self.actions, "action")
+
+    def check_bound(self, bound: float) -> None:
+        if self.spread > bound:
+            self.within(self.rows, bound)
+
+
+class Linear(FunctionClass):
+    """f(x, a) = ⟨weights[f], x[a]⟩."""
+
+    weights: Floats
+
+    def __init__(self, weights: ArrayLike, actions: int) -> None:
+        # Stored a feature to a row, as the product with a context wants it.
+        self.weights = np.asfortranarray(checks.reals(weights, "weights"))
+        if self.weights.ndim != 2 or not self.weights.size:
+            raise ValueError(
+                f"weights must be a table [function][feature], not of shape {self.weights.shape}"
+            )
+        self.weights.flags.writeable = False
+        self.size, self.actions = len(self.weights), checks.count(actions, "actions")
+
+    def features(self, context: Any) -> Floats:
+        features, shape = checks.reals(context, "features"), (self.actions, self.weights.shape[1])
+        if features.shape != shape:
+            raise ValueError(
+                f"features must have shape {shape}, [action][feature], not {features.shape}"
+            )
+        return features
+
+    def evaluate(self, context: Any) -> Floats:
+        with np.errstate(all="ignore"):
+            values: Floats = self.features(context).dot(self.weights.T)
+        if not np.isfinite(values).all():
+            raise ValueError("a product of weights and features is too large for a double")
+        return values
+
+    def key(self, context: Any, action: Any) -> Floats:
+        features: Floats = self.features(context)[checks.index(action, self.actions, "action")]
+        return features
 
 
 class Callables(FunctionClass):
@@ -89,14 +185,15 @@ class Callables(FunctionClass):
         self.size = len(self.functions)
         self.actions = checks.count(actions, "actions")
 
-    def at(self, context: Any) -> Floats:
+    def evaluate(self, context: Any) -> Floats:
         return np.array([self.column(context, action) for action in range(self.actions)])
 
-    def column(self, context: Any, action: int) -> Floats:
+    def column(self, context: Any, action: Any, bound: float = math.inf) -> Floats:
+        action = checks.index(action, self.actions, "action")
         values = checks.reals([f(context, action) for f in self.functions], "a function's value")
         if values.ndim != 1:
             raise ValueError(f"a function must return one number, not shape {values.shape[1:]}")
-        return values
+        return self.within(values, bound)
 
 
 class Vectorised(FunctionClass):
@@ -109,7 +206,7 @@ class Vectorised(FunctionClass):
         self.size = checks.count(size, "size")
         self.actions = checks.count(actions, "actions")
 
-    def at(self, context: Any) -> Floats:
+    def evaluate(self, context: Any) -> Floats:
         values = checks.reals(self.predict(context), "what predict returned")
         if values.shape != (self.size, self.actions):
             raise ValueError(

@@ -1,27 +1,6 @@
-"""Thresholds, the deepest level and bands, all computed without rounding."""
+"""Thresholds, the deepest level and bands."""
 
-import math
+from sools.definition.notation import deepest_level, threshold
+from sools.engine.bands import LEVELS, band
 
-LEVELS = 64
-"""Level i becomes active after round 2^(i−1), so no run reaches this one."""
-
-
-def threshold(level: int, bound: float) -> float:
-    """τ_i = B / 2^i."""
-    return math.ldexp(bound, -level)
-
-
-def deepest_level(round_number: int) -> int:
-    """q_t = ⌈log₂ t⌉, so that τ_{q_t} ≤ B/t."""
-    return (round_number - 1).bit_length()
-
-
-def band(width: float, bound: float) -> int:
-    """The i ≥ 1 with τ_i < ω ≤ τ_{i−1}, or `LEVELS` if ω is 0 or under every threshold."""
-    if width == 0:
-        return LEVELS
-    # A logarithm would round; exponents and mantissas compare exactly.
-    width_mantissa, width_exponent = math.frexp(width)
-    bound_mantissa, bound_exponent = math.frexp(bound)
-    level = bound_exponent - width_exponent + (width_mantissa <= bound_mantissa)
-    return level if level < LEVELS else LEVELS
+__all__ = ["LEVELS", "band", "deepest_level", "threshold"]

@@ -6,7 +6,7 @@ from typing import TextIO
 
 import msgspec
 
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.oracle.trace import ROUND, Header, Round, decode, decode_header, encode, numbered_lines
 
 Play = tuple[int, int, float]  # context, action, reward

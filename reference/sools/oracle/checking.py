@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.oracle.judge import DEFAULT_TOLERANCE, Judge, checked_tolerance
 from sools.oracle.trace import ROUND, Header, Round, decode, decode_header, numbered_lines
 from sools.oracle.verdict import Verdict, Violation

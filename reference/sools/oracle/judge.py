@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import UNSET
 
 from sools.core import checks
+from sools.core.learner import Learner
 from sools.core.levels import band
-from sools.core.optimism import Learner
 from sools.core.survivors import Point
 from sools.oracle import legality
 from sools.oracle.trace import Header, Round

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from sools.core.checks import Floats, Mask
+from sools.core.learner import Learner
 from sools.core.learners import Betting, EstimatedVariance
-from sools.core.optimism import Learner
 from sools.oracle.verdict import Undecided, Violation
 from sools.theory.reading import best_k, read_level
 

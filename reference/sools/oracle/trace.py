@@ -8,8 +8,8 @@ from typing import Annotated, Any, BinaryIO, Literal, TextIO, TypeVar
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from sools.core.learner import Learner
 from sools.core.learners import LEARNERS, KnownVariance, build, named
-from sools.core.optimism import Learner
 from sools.simulation.files import (
     LONGEST_TEXT,
     Index,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec import UNSET
 
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.oracle.answers import Answer, Breakdown, Candidate
 from sools.oracle.cases import Case, Play
 from sools.oracle.judge import Judge

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from sools.core import checks
 from sools.core.checks import ROUNDING
+from sools.core.learner import Learner
 from sools.core.learners import EstimatedVariance, KnownVariance, build
-from sools.core.optimism import Learner
 from sools.simulation.instances import Instance
 from sools.simulation.noise import Phase, phases_of
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sools.core import checks
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
 from sools.simulation.outcomes import Outcome
 from sools.simulation.play import simulate

@@ -5,7 +5,7 @@ from itertools import chain, cycle, islice, repeat
 
 import numpy as np
 
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
 from sools.theory.record import Recorder, Run
 

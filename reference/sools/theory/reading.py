@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sools.core.checks import Floats
+from sools.core.learner import Learner
 from sools.core.learners import Betting, UnknownVariance
-from sools.core.optimism import Learner
 
 WEALTH = -1
 """Stands for the wealth test where a level is expected."""

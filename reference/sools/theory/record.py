@@ -11,9 +11,9 @@ import numpy as np
 from sools.core import checks
 from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import Table
+from sools.core.learner import Learner
 from sools.core.learners import CommonVariance
 from sools.core.levels import band, deepest_level
-from sools.core.optimism import Learner
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from random import Random
 import msgspec
 from msgspec.structs import replace
 
+from sools.core.learner import Learner
 from sools.core.learners import KnownVariance
-from sools.core.optimism import Learner
 from sools.oracle.cases import Case, Play
 from sools.oracle.trace import new_header
 

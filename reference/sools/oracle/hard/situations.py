@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sools.core.optimism import Learner
+from sools.core.learner import Learner
 from sools.oracle.hard.history import History
 from sools.oracle.hard.scripts import Script
 from sools.oracle.hard.sums import ingredients

@@ -1,15 +1,11 @@
-"""The running sums of each level: losses, centre and distances.
-
-Throughout `core`, an attribute with a leading underscore is a cache: it follows from the others.
-"""
+"""The running sums of one level: losses, centre and distances."""
 
 from typing import Any
 
 import numpy as np
 
-from sools.core.checks import Floats, Mask
-from sools.core.levels import LEVELS
-from sools.core.survivors import Point, Survivors
+from sools.engine.survivors import Point, Survivors
+from sools.engine.types import Floats, Mask
 
 
 class Regression:
@@ -17,10 +13,10 @@ class Regression:
 
     def __init__(self, survivors: Survivors) -> None:
         self.survivors = survivors
-        self.losses: Floats = np.zeros(len(survivors.indices))  # ℓ(f)
+        self.losses: Floats = np.zeros(len(survivors.members))  # ℓ(f)
         self.centre = 0  # the position of f̂: the first with the least loss
         self.visits: dict[Any, int] = {}  # the number of rounds at each point
-        self._distances: Floats | None = np.zeros(len(survivors.indices))  # None: centre moved
+        self._distances: Floats | None = np.zeros(len(survivors.members))  # None: centre moved
         # Two upper bounds spare most rounds a look at the distances.
         self._reach = 0.0  # on distances from the centre
         self._diameter = 0.0  # on distances between any two survivors
@@ -56,11 +52,11 @@ class Regression:
 
     def restrict(self, survivors: Survivors, kept: Mask) -> None:
         """Keep only the functions marked in `kept`, which now form `survivors`."""
-        old_centre = self.survivors.indices[self.centre]
+        old_centre = self.survivors.members[self.centre]
         self.survivors = survivors
         self.losses = self.losses[kept]
         self.centre = int(self.losses.argmin())
-        if survivors.indices[self.centre] != old_centre:
+        if survivors.members[self.centre] != old_centre:
             self._move(self.centre)
         elif self._distances is not None:
             self._distances = self._distances[kept]
@@ -69,32 +65,3 @@ class Regression:
         self.centre = centre
         self._distances = None
         self._reach = self._diameter
-
-
-class Regressions:
-    """The regressions of all levels. A level is kept from the first round that it admits."""
-
-    def __init__(self) -> None:
-        self.by_level: dict[int, Regression] = {}
-        # Algorithm 1 admits a round of width 0 at every level. It adds no distance and the same
-        # loss to every survivor, so one number stands for all such rounds.
-        self.common_loss = 0.0
-
-    def add(self, levels: range, survivors: Survivors, point: Point, reward: float) -> None:
-        """Take in one round at each of `levels`."""
-        if point.spread == 0 and len(levels) == LEVELS:
-            self.common_loss += (point.lowest - reward) * (point.lowest - reward)
-        elif levels:
-            squared_errors = point.values - reward
-            squared_errors *= squared_errors
-            for level in levels:
-                if level not in self.by_level:
-                    self.by_level[level] = Regression(survivors)
-                self.by_level[level].add(point, squared_errors)
-
-    def least_loss(self, level: int) -> float:
-        """W_i, the loss of the level's centre."""
-        regression = self.by_level.get(level)
-        if regression is None:
-            return self.common_loss
-        return self.common_loss + regression.losses.item(regression.centre)
