@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 from msgspec import to_builtins
 
-from sools.cli.conform_report import report_failure, report_pass
 from sools.cli.options import algorithms_option, tolerance_option
 from sools.cli.output import (
     json_option,
@@ -17,13 +16,6 @@ from sools.cli.output import (
     whole_file,
 )
 from sools.core.learners import LEARNERS
-from sools.oracle import conformance
-from sools.oracle.answers import answers_of
-from sools.oracle.cases import read_cases
-from sools.oracle.checking import open_trace
-from sools.oracle.process import DEFAULT_TIMEOUT, program
-from sools.oracle.trace import Round, encode
-from sools.oracle.trial import Examiner
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -32,7 +24,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @algorithms_option
 @tolerance_option
 @click.option("--seed", type=int, default=0, help="Of the cases.")
-@click.option("--timeout", default=DEFAULT_TIMEOUT, help="Seconds to wait for the next answer.")
+@click.option("--timeout", default=30.0, help="Seconds to wait for the next answer.")
 @click.option(
     "--save",
     type=click.Path(file_okay=False, path_type=Path),
@@ -58,6 +50,13 @@ def conform(
 
     COMMAND reads cases from standard input and prints one answer a round.
     """
+    from sools.cli.conform_report import report_failure, report_pass
+    from sools.oracle import conformance
+    from sools.oracle.cases import read_cases
+    from sools.oracle.checking import open_trace
+    from sools.oracle.process import program
+    from sools.oracle.trial import Examiner
+
     names = [name for name in LEARNERS if name in algorithms or not algorithms]
     if replay and (algorithms or dump_cases):
         raise click.UsageError("--replay goes with neither --algorithm nor --dump-cases")
@@ -93,6 +92,10 @@ def conform(
 
 
 def _dump(path: Path, names: list[str], seed: int, tolerance: float) -> int:
+    from sools.oracle import conformance
+    from sools.oracle.answers import answers_of
+    from sools.oracle.trace import Round, encode
+
     cases = [case for batch in conformance.batches(names, seed, tolerance) for case in batch]
     with whole_file(path) as file:
         for case in cases:
