@@ -2,19 +2,9 @@
 
 import click
 
-from tests.benchmarks import regret, speed
+from tests.benchmarks import speed
 
-TABLES = {
-    table.__name__: table
-    for table in (
-        speed.learners,
-        speed.commands,
-        speed.scale,
-        speed.callables,
-        speed.start_up,
-        regret.regret,
-    )
-}
+TABLES = {table.__name__: table for table in (speed.learners, speed.fresh)}
 
 
 @click.command()
