@@ -1,14 +1,15 @@
-"""Writing to the terminal and to files. rich is slow to import, so it is loaded on use."""
+"""Writing a report. rich is slow to import, so it is loaded on use."""
 
 import contextlib
-import os
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import BinaryIO
 
 import click
 import msgspec
+
+COLUMNS = 80
+REPORT_ASIDE = "sools.report_aside"  # set in click's `meta` when a file takes standard output
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -18,13 +19,24 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+def _echo(message: str | bytes) -> None:
+    context = click.get_current_context(silent=True)
+    click.echo(message, err=bool(context and context.meta.get(REPORT_ASIDE)))
+
+
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    _echo(printable(text))
+
+
+def say_wrapped(text: str, indent: str = "") -> None:
+    """A paragraph, in lines that fit an 80-column terminal."""
+    wrapper = textwrap.TextWrapper(COLUMNS, indent, indent, break_on_hyphens=False)
+    say(wrapper.fill(printable(text)))
 
 
 def say_json(content: object) -> None:
     """One line of JSON, with null for a number that is not finite."""
-    click.echo(msgspec.json.encode(content))
+    _echo(msgspec.json.encode(content))
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
@@ -42,7 +54,7 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int 
     # Left to write by itself, rich would turn a closed pipe into exit status 1.
     with console.capture() as capture:
         console.print(table)
-    click.echo(capture.get(), nl=False)
+    _echo(capture.get().removesuffix("\n"))
 
 
 def number(value: float) -> str:
@@ -66,24 +78,3 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], obje
     with Progress(console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task(label, total=total)
         yield lambda steps: progress.advance(task, steps)
-
-
-@contextlib.contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that appears complete on success, and otherwise is left as it was."""
-    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("wb") as file:
-            yield file
-        return
-    target = path.resolve()
-    partial = target.with_name(f".{os.getpid()}.{target.name[-100:]}.partial")
-    try:
-        file = partial.open("xb")
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    try:
-        with file:
-            yield file
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -3,21 +3,28 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import Random
 
 import numpy as np
-from numpy.random import Generator
 
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import Table
-from sools.simulation.instances import Instance, check_table_size
+from sools.simulation.instances import Instance, check_table_size, checked_seed
 
 Shape = tuple[int, int, int]  # functions, contexts, actions
 Drawn = tuple[Floats, Floats | None]  # values in [−1, 1], and their features if linear
 
 
-def _unit_vectors(random: Generator, *shape: int) -> Floats:
-    vectors = random.normal(size=shape)
+def _uniforms(random: Random, *shape: int) -> Floats:
+    """Only `Random.random` is promised to give the same draws in every version."""
+    return np.fromiter(iter(random.random, None), float, math.prod(shape)).reshape(shape)
+
+
+def _unit_vectors(random: Random, *shape: int) -> Floats:
+    """Pairs of normal coordinates, by Box and Muller's method, scaled to length 1."""
+    lengths, turns = _uniforms(random, 2, *shape[:-1], shape[-1] // 2)
+    vectors: Floats = (np.sqrt(-np.log1p(-lengths)) * np.exp(2j * np.pi * turns)).view(float)
     vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors
 
@@ -26,13 +33,13 @@ def _linear(weights: Floats, features: Floats) -> Drawn:
     return np.einsum("fd,xad->fxa", weights, features), features
 
 
-def sphere(random: Generator, shape: Shape) -> Drawn:
+def sphere(random: Random, shape: Shape) -> Drawn:
     """⟨θ, φ⟩ with θ and φ uniform on the unit sphere of R^4."""
     features = _unit_vectors(random, *shape[1:], 4)
     return _linear(_unit_vectors(random, shape[0], 4), features)
 
 
-def grid(random: Generator, shape: Shape) -> Drawn:
+def grid(random: Random, shape: Shape) -> Drawn:
     """⟨θ, φ⟩ in the plane, with θ on a square grid and φ on the unit circle: a fine class."""
     side = math.isqrt(shape[0] - 1) + 1
     weights = np.stack(np.divmod(np.arange(shape[0]), side), axis=1)
@@ -40,14 +47,14 @@ def grid(random: Generator, shape: Shape) -> Drawn:
     return _linear(weights, _unit_vectors(random, *shape[1:], 2))
 
 
-def bumps(random: Generator, shape: Shape) -> Drawn:
+def bumps(random: Random, shape: Shape) -> Drawn:
     """Not linear: each function is a bell around its own peak in the unit square."""
-    places = random.random((*shape[1:], 2))
-    peaks = random.random((shape[0], 1, 1, 2))
+    places = _uniforms(random, *shape[1:], 2)
+    peaks = _uniforms(random, shape[0], 1, 1, 2)
     return 2 * np.exp(-8 * np.square(places - peaks).sum(axis=-1)) - 1, None
 
 
-def indicator(random: Generator, shape: Shape) -> Drawn:
+def indicator(random: Random, shape: Shape) -> Drawn:
     """Each function rewards one action of its own, so nothing avoids trying them in turn."""
     _, contexts, actions = shape
     return np.repeat(2 * np.eye(actions)[:, None, :] - 1, contexts, axis=1), None
@@ -60,12 +67,12 @@ def _rungs(heights: Floats, contexts: int) -> Drawn:
     return np.repeat(values[:, None, :], contexts, axis=1), None
 
 
-def ladder(random: Generator, shape: Shape) -> Drawn:
+def ladder(random: Random, shape: Shape) -> Drawn:
     """One false promise at every scale, each √2 smaller than the last, so learning goes on."""
     return _rungs(2.0 ** (-np.arange(shape[0] - 1) / 2), shape[1])
 
 
-def tiny(random: Generator, shape: Shape) -> Drawn:
+def tiny(random: Random, shape: Shape) -> Drawn:
     """A ladder of three rungs that halve, small enough to follow by hand."""
     if shape != (4, 1, 4):
         raise ValueError("the tiny instance has a fixed size")
@@ -74,7 +81,7 @@ def tiny(random: Generator, shape: Shape) -> Drawn:
 
 @dataclass(frozen=True)
 class Family:
-    draw: Callable[[Generator, Shape], Drawn]
+    draw: Callable[[Random, Shape], Drawn]
     shape: Shape  # the default
     truth: int | None = None  # drawn at random, unless fixed here
     square: bool = False  # it has one function an action
@@ -113,7 +120,7 @@ def built_in(
     if family.square and shape[0] != shape[2]:
         raise ValueError(f"the {name} class needs as many functions as actions")
     check_table_size(math.prod(shape))
-    random = np.random.default_rng(seed)
+    random = Random(f"instance {checked_seed(seed)}")
     values, features = family.draw(random, shape)
-    truth = int(random.integers(shape[0])) if family.truth is None else family.truth
+    truth = int(random.random() * shape[0]) if family.truth is None else family.truth
     return Instance(name, Table(0.5 + 0.25 * values), 0.5, truth, features)

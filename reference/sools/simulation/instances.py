@@ -18,6 +18,13 @@ def check_table_size(values: int) -> None:
         raise ValueError(f"a table of {values:,} values is past the limit of {MOST_VALUES:,}")
 
 
+def checked_seed(given: object) -> int:
+    seed = checks.whole(given, "seed")
+    if seed < 0:
+        raise ValueError(f"seed must not be negative, but is {seed}")
+    return seed
+
+
 @dataclass(frozen=True)
 class Instance:
     """What a simulation plays on. Build one with `Instance.of`."""
@@ -35,7 +42,7 @@ class Instance:
         return Instance(name, table, checks.bound(bound), checks.index(truth, table.size, "truth"))
 
     def __post_init__(self) -> None:
-        checks.spread(self.table.spread, checks.bound(self.bound))
+        self.table.check_bound(checks.bound(self.bound))
 
     @property
     def means(self) -> Floats:
