@@ -16,7 +16,8 @@ from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
 from sools.core.learner import Learner
 from sools.core.learners import build
 from sools.core.levels import threshold
-from sools.theory.record import Recorder, Run
+from sools.theory.record import Recorder
+from sools.theory.run import Run
 
 __all__ = [
     "Between",

@@ -11,8 +11,10 @@ import numpy as np
 
 from sools.core.checks import ROUNDING, Floats, Indices
 from sools.core.levels import threshold
+from sools.theory.bounds import chain_ratio
 from sools.theory.eluder import Step
-from sools.theory.record import Run
+from sools.theory.points import Points
+from sools.theory.run import Run
 
 CACHED_GAPS = 10**6
 
@@ -24,46 +26,52 @@ class Chains:
     band: int
     entries: Indices  # t − 1 of each counted round
     numbers: Indices  # the chain that it joined, from 1
+    limits: Floats  # max(1, ⌈4β/τ_i²⌉): the last chain that it may join
     lengths: Indices  # that chain's length with it
     witness: tuple[Step, ...]  # τ_i-independent, so e(τ_i) is at least its length
 
 
 def chains_by_band(run: Run) -> list[Chains]:
     """The chains of each band in which a round was counted, widest band first."""
-    points = run.contexts * run.table.actions + run.actions
-    pairs = _widest_pairs(run, points)
+    points = run.played()
+    pairs, gaps = _widest_pairs(run, points)
     result = []
     for band in np.unique(run.bands[run.bands > 0]).tolist():
         entries = (run.bands == band).nonzero()[0]
         tau = threshold(band, run.learner.bound)
-        numbers, lengths = _first_fit(run.table.rows, points[entries], pairs[entries], tau * tau)
+        numbers, lengths = _first_fit(run.points, points[entries], pairs[entries], tau * tau)
         # A gap within rounding of τ_i is in the band, but the eluder dimension counts it as τ_i.
-        highest, lowest = run.table.rows[points[entries], pairs[entries].T]
-        clear = highest - lowest > tau * (1 + ROUNDING)
+        clear = gaps[entries] > tau * (1 + ROUNDING)
         longest = np.bincount(numbers, clear).argmax()
         witness = tuple(
             Step(int(run.contexts[entry]), int(run.actions[entry]), *pairs[entry].tolist())
             for entry in entries[clear & (numbers == longest)]
         )
-        result.append(Chains(band, entries, numbers + 1, lengths, witness))
+        with np.errstate(over="ignore"):
+            limits = np.maximum(1, np.ceil(run.radii[entries] * chain_ratio(1, tau)))
+        result.append(Chains(band, entries, numbers + 1, limits, lengths, witness))
     return result
 
 
-def _widest_pairs(run: Run, points: Indices) -> Indices:
-    """For each round, the survivors with the highest and the lowest value at its point."""
-    pairs = np.zeros((run.rounds, 2), dtype=np.intp)
+def _widest_pairs(run: Run, points: Indices) -> tuple[Indices, Floats]:
+    """For each counted round, the highest and the lowest survivor at its point, and their gap."""
+    pairs, gaps = np.zeros((run.rounds, 2), dtype=np.intp), np.zeros(run.rounds)
     for stretch, members in run.sets():
-        if len(points[stretch]):
-            distinct, which = np.unique(points[stretch], return_inverse=True)
-            indices = members.nonzero()[0]
-            values = run.table.rows.take(distinct[:, None] * run.table.size + indices)
-            pairs[stretch, 0] = indices[values.argmax(axis=1)][which]
-            pairs[stretch, 1] = indices[values.argmin(axis=1)][which]
-    return pairs
+        entries = stretch.start + run.bands[stretch].nonzero()[0]
+        if len(entries):
+            distinct, which = np.unique(points[entries], return_inverse=True)
+            functions = members.nonzero()[0]
+            found = [
+                (values.argmax(axis=1), values.argmin(axis=1), np.ptp(values, axis=1))
+                for _, values in run.points.blocks(distinct, functions)
+            ]
+            highest, lowest, spreads = (np.concatenate(x)[which] for x in zip(*found, strict=True))
+            pairs[entries], gaps[entries] = functions[np.column_stack([highest, lowest])], spreads
+    return pairs, gaps
 
 
 def _first_fit(
-    rows: Floats, points: Indices, pairs: Indices, room: float
+    values: Points, points: Indices, pairs: Indices, room: float
 ) -> tuple[Indices, Indices]:
     """For each round, its chain (from 0) and that chain's new length."""
     distinct, points = np.unique(points, return_inverse=True)
@@ -79,7 +87,7 @@ def _first_fit(
         if pair not in squared_gaps:
             if len(squared_gaps) * len(distinct) > CACHED_GAPS:
                 squared_gaps.clear()
-            gaps = np.square(rows[distinct, pair[0]] - rows[distinct, pair[1]])
+            gaps = np.square(values.of(pair[0], distinct) - values.of(pair[1], distinct))
             loads = np.bincount(numbers[:entry], gaps[points[:entry]], len(chains))
             squared_gaps[pair], first_open[pair] = gaps.tolist(), int((loads > room).argmin())
         number, gap_at = first_open[pair], squared_gaps[pair]

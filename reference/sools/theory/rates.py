@@ -23,10 +23,9 @@ def significantly_above(
 def rate_interval(failures: int, runs: int) -> tuple[float, float]:
     """The exact (Clopper–Pearson) two-sided 95% interval."""
     _check_counts(failures, runs)
-    from scipy.special import betaincinv
+    from scipy.stats import binomtest
 
-    low = betaincinv(failures, runs - failures + 1, 0.025) if failures else 0.0
-    high = betaincinv(failures + 1, runs - failures, 0.975) if failures < runs else 1.0
+    low, high = binomtest(failures, runs).proportion_ci()
     return float(low), float(high)
 
 

@@ -1,109 +1,66 @@
-"""The record of a run: all that the invariants, the figures and a trace need."""
+"""Recording a run as it is played."""
 
 import math
 from array import array
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sools.core import checks
-from sools.core.checks import Floats, Indices, Mask
-from sools.core.functions import Table
+from sools.core.checks import ROUNDING, Floats
 from sools.core.learner import Learner
-from sools.core.learners import CommonVariance
-from sools.core.levels import band, deepest_level
+from sools.core.levels import LEVELS, band, deepest_level
+from sools.core.sieve import Sieved
+from sools.theory.points import Points
+from sools.theory.run import Change, Run
+
+ESTIMATE_EVERY = 64
+"""Reading σ̂² costs more than a round, so outside counted rounds it is read only this often."""
 
 
-@dataclass(frozen=True)
-class Change:
-    """How G_t differs from G_{t−1}. Only a broken learner regains functions."""
-
-    round: int
-    dropped: Indices
-    regained: Indices
-
-
-@dataclass(frozen=True)
-class Run:
-    """T finished rounds and the sets G_1 … G_{T+1}. Entry t − 1 of an array is round t."""
-
-    learner: Learner  # the recorded learner itself, for its name and constants
-    table: Table
-    truth: int | None
-    contexts: Indices
-    actions: Indices
-    choices: Indices  # what the learner would have played
-    rewards: Floats
-    widths: Floats
-    bands: Indices  # the band in which the round counts, or 0
-    radii: Floats  # of the governing level, in counted rounds
-    learner_variances: Floats  # the σ² in Algorithm 1's radius; otherwise NaN
-    noise_variances: Floats  # σ_t², or NaN where it was not given
-    changes: tuple[Change, ...]
-    available: dict[int, list[int]]  # by round, where not all actions were on offer
-
-    @property
-    def rounds(self) -> int:
-        return len(self.rewards)
-
-    def regrets(self) -> Floats:
-        """Each round's regret against the true function."""
-        if self.truth is None:
-            raise ValueError("regret needs the index of the true function")
-        means = self.table.values[self.truth]
-        best: Floats = means.max(axis=1)[self.contexts]
-        for round_number, offered in self.available.items():
-            best[round_number - 1] = means[self.contexts[round_number - 1], offered].max()
-        best -= means[self.contexts, self.actions]
-        return best
-
-    def sets(self) -> Iterator[tuple[slice, Mask]]:
-        """Each stretch of entries over which G_t stands still, with G_t as a mask of the class."""
-        members, start = np.ones(self.table.size, dtype=bool), 0
-        for change in self.changes:
-            yield slice(start, change.round - 1), members.copy()
-            members[change.dropped], members[change.regained] = False, True
-            start = change.round - 1
-        yield slice(start, self.rounds + 1), members
-
-    def set_sizes(self) -> Indices:
-        """|G_t| for t = 1 … T + 1."""
-        steps = np.zeros(self.rounds + 1, dtype=np.intp)
-        steps[0] = self.table.size
-        for change in self.changes:
-            steps[change.round - 1] = len(change.regained) - len(change.dropped)
-        return steps.cumsum()
-
-    def covered(self) -> Mask:
-        """Whether the true function is in G_t, for t = 1 … T + 1."""
-        if self.truth is None:
-            raise ValueError("coverage needs the index of the true function")
-        covered = np.empty(self.rounds + 1, dtype=bool)
-        for stretch, members in self.sets():
-            covered[stretch] = members[self.truth]
-        return covered
+def is_baseline(learner: Learner) -> bool:
+    """Whether it never has a level, like uniform play, and so claims nothing of its choices."""
+    return not learner.rules.levels(2 ** (LEVELS - 1))
 
 
 class Recorder:
-    """Passes rounds to a new learner, and keeps what the guarantees speak of.
+    """Passes rounds to a new learner, sieved or not, and keeps what the guarantees speak of.
 
-    For a class of callables it stores every value at every context seen, and the run's contexts
-    are then the rows of that table. Contexts with the same values share a row.
+    `truth` is the index of f*. In its place, `means` gives true mean rewards that need not be in
+    the class: `[context][action]` for a table, or else a callable from a context to `[action]`.
     """
 
-    def __init__(self, learner: Learner, truth: int | None = None) -> None:
+    def __init__(
+        self,
+        learner: Learner | Sieved,
+        truth: int | None = None,
+        *,
+        means: ArrayLike | Callable[[Any], ArrayLike] | None = None,
+    ) -> None:
+        self.player = learner
+        self.learner = learner = learner.learner if isinstance(learner, Sieved) else learner
         if not isinstance(learner, Learner):
             raise TypeError(f"a recorder needs a sools learner, not {learner!r:.40}")
-        if learner.round != 1 or len(learner.survivors.indices) != learner.functions.size:
+        self._functions = functions = learner.functions
+        if learner.round != 1 or len(learner.members) != functions.size:
             raise ValueError("a recording must start before the learner's first update")
-        self.learner = learner
-        self.truth = None if truth is None else checks.index(truth, learner.functions.size, "truth")
-        self._table = learner.functions if isinstance(learner.functions, Table) else None
-        self._estimator = learner if isinstance(learner, CommonVariance) else None
-        self._seen: dict[bytes, int] = {}
-        self._round, self._survivors = 1, learner.survivors
+        if truth is not None and means is not None:
+            raise ValueError("give either the index of the true function or the means, not both")
+        self.truth = None if truth is None else checks.index(truth, functions.size, "truth")
+        self._means: list[Floats] = []  # by context
+        self._means_at = means if callable(means) else None
+        if functions.rows is not None and means is not None:
+            contexts = len(functions.rows) // functions.actions
+            means = [means(x) for x in range(contexts)] if callable(means) else means
+            self._means = list(_shaped(means, (contexts, functions.actions)))
+        elif not (means is None or callable(means)):
+            raise TypeError("this class does not number its contexts, so means must be a callable")
+        self._baseline = is_baseline(learner)
+        self._seen: dict[tuple[bytes, bytes], int] = {}
+        self._round, self._members = 1, learner.members
+        self._stale = False
         self._rows = array("d")
         self._changes: list[Change] = []
         self._available: dict[int, list[int]] = {}
@@ -115,67 +72,139 @@ class Recorder:
         reward: float,
         variance: float | None = None,
         available: Iterable[int] | None = None,
+        choice: int | None = None,
     ) -> None:
-        """Call in place of the learner's `update`. `variance` is the round's true σ_t²."""
-        learner = self.learner
-        before, round_number = self._survivors, self._round
-        if learner.round != round_number or learner.survivors is not before:
+        """Call in place of the learner's `update`. `variance` is the round's true σ_t².
+
+        `choice` is what `act` gave in this round. Without it, the learner is asked again.
+        """
+        learner, player, t = self.learner, self.player, self._round
+        if learner.round != t or learner.members is not self._members:
             raise ValueError("the learner was updated without the recorder, so a round is missing")
-        noise = math.nan if variance is None else checks.variance(variance)
-        offered = None
-        if available is not None:
-            offered = checks.available(available, learner.functions.actions)
-            if checks.index(action, learner.functions.actions, "action") not in offered:
-                raise ValueError(f"action {action} is not among the available {offered}")
-        choice = learner.act(context, offered)
+        if type(variance) is not float or not 0 <= variance < math.inf:
+            variance = math.nan if variance is None else checks.variance(variance)
+        offered = None if available is None else self._offer(available, action)
+        if choice is None and not self._baseline:
+            choice = player.act(context) if offered is None else player.act(context, offered)
+        elif choice is None or choice is action:
+            choice = action
+        else:
+            choice = checks.index(choice, self._functions.actions, "choice")
         width = learner.width(context, action)
-        counted, radius = self._governed(width) if width else (0, 0.0)
-        assumed = self._estimator.variance if self._estimator else math.nan
+        counted, radius = self._governed(width) if width and not self._stale else (0, 0.0)
+        reads = learner.rules.estimates and (counted or t % ESTIMATE_EVERY == 1)
+        estimate = learner.variance if reads else math.nan
+        described = None if self._functions.rows is not None else self._described(context)
 
-        learner.update(context, action, reward)
+        player.update(context, action, reward)
 
-        self._round, self._survivors = round_number + 1, learner.survivors
-        if self._table is None:
-            values = learner.functions.at(context).tobytes()
-            context = self._seen.setdefault(values, len(self._seen))
-        row = context, action, choice, counted, reward, width, radius, assumed, noise
-        self._rows.extend(row)
+        self._round, self._stale = t + 1, bool(getattr(learner, "lazy", False))
+        number = context if described is None else self._seen.setdefault(described, len(self._seen))
+        self._rows.extend(
+            (
+                number,
+                action,
+                choice,
+                counted,
+                self._stale,
+                reward,
+                width,
+                radius,
+                estimate,
+                variance,
+            )
+        )
         if offered is not None:
-            self._available[round_number] = offered
-        if learner.survivors is not before:
-            self._note_change(round_number + 1, before.indices, learner.survivors.indices)
+            self._available[t] = offered
+        if learner.members is not self._members:
+            self._note_change()
 
     def finish(self) -> Run:
         """The run so far."""
         if not self._rows:
             raise ValueError("the run has no rounds")
-        columns = np.array(self._rows).reshape(-1, 9).T
-        contexts, actions, choices, bands = columns[:4].astype(np.intp)
-        rewards, widths, radii, assumed, noise = columns[4:]
-        table = self._table or self._table_of_seen()
+        columns = np.array(self._rows).reshape(self._round - 1, -1).T
+        contexts, actions, choices, bands, lazy = columns[:5].astype(np.intp)
+        rewards, widths, radii, estimates, variances = columns[5:]
+        points, means = self._points_and_means()
+        truth, misfit = (self.truth, 0.0) if means is None else self._closest(points, means)
+        means = means if truth is None else points.of(truth)
         return Run(
-            self.learner, table, self.truth, contexts, actions, choices, rewards, widths, bands,
-            radii, assumed, noise, tuple(self._changes), dict(self._available),
-        )  # fmt: skip
+            learner=self.learner,
+            sieved=self.player is not self.learner,
+            points=points,
+            truth=truth,
+            means=None if means is None else means.reshape(-1, self._functions.actions),
+            misfit=misfit,
+            contexts=contexts,
+            actions=actions,
+            choices=choices,
+            rewards=rewards,
+            widths=widths,
+            bands=bands,
+            radii=radii,
+            lazy=lazy.astype(bool),
+            estimates=estimates,
+            noise_variances=variances,
+            changes=tuple(self._changes),
+            available=dict(self._available),
+        )
 
-    def _table_of_seen(self) -> Table:
-        shape = len(self._seen), self.learner.functions.actions, -1
-        return Table(np.frombuffer(b"".join(self._seen)).reshape(shape).transpose(2, 0, 1))
+    def _offer(self, available: Iterable[int], action: int) -> list[int]:
+        offered = checks.available(available, self._functions.actions)
+        if checks.index(action, self._functions.actions, "action") not in offered:
+            raise ValueError(f"action {action} is not among the available {offered}")
+        return offered
 
     def _governed(self, width: float) -> tuple[int, float]:
         """The band in which a round counts and the radius that governs it, or zeros."""
-        learner = self.learner
-        own_band = band(width, learner.bound)
-        level = learner.governing_level(own_band)
-        # Asking the learner means that one which neglects a level overdraws the remainder H.
-        if 1 <= own_band <= deepest_level(learner.round) and level in learner.active_levels():
-            return own_band, learner.radius(level)
+        rules, t = self.learner.rules, self._round
+        own_band = band(width, rules.B)
+        if 1 <= own_band <= deepest_level(t) and not self._baseline:
+            level = rules.governing_level(own_band)
+            # Asking the rules means that a learner which neglects a level overdraws H.
+            if level in rules.levels(t):
+                return own_band, self.learner.radius(level)
         return 0, 0.0
 
-    def _note_change(self, round_number: int, before: Indices, after: Indices) -> None:
-        step = np.zeros(self.learner.functions.size, dtype=np.int8)
-        step[before] -= 1
-        step[after] += 1
+    def _described(self, context: Any) -> tuple[bytes, bytes]:
+        """A context's features, or else all its values; and its true means, if they are given."""
+        functions, means = self._functions, b""
+        if self._means_at:
+            means = _shaped(self._means_at(context), (functions.actions,)).tobytes()
+        if functions.weights is None:
+            return functions.at(context).tobytes(), means
+        return np.asarray(context, dtype=float).tobytes(), means
+
+    def _points_and_means(self) -> tuple[Points, Floats | None]:
+        functions = self._functions
+        if functions.rows is not None:
+            return Points(functions.rows), np.ravel(self._means) if self._means else None
+        rows, means = (np.frombuffer(b"".join(part)) for part in zip(*self._seen, strict=True))
+        points = Points(rows.reshape(len(self._seen) * functions.actions, -1), functions.weights)
+        return points, means if len(means) else None
+
+    def _closest(self, points: Points, means: Floats) -> tuple[int | None, float]:
+        """The function that has these means, if one does, and the misfit."""
+        misfits = np.zeros(self._functions.size)
+        for some, values in points.blocks(np.arange(len(means)), np.arange(len(misfits))):
+            misfits = np.abs(values - means[some, None]).max(axis=0, initial=0).clip(misfits)
+        if misfits.min() <= ROUNDING * self.learner.bound:
+            return int(misfits.argmin()), 0.0
+        return None, float(misfits.min())
+
+    def _note_change(self) -> None:
+        step = np.zeros(self._functions.size, dtype=np.int8)
+        step[self._members] -= 1
+        self._members = self.learner.members
+        step[self._members] += 1
         if step.any():
             dropped, regained = (step < 0).nonzero()[0], (step > 0).nonzero()[0]
-            self._changes.append(Change(round_number, dropped, regained))
+            self._changes.append(Change(self._round, dropped, regained))
+
+
+def _shaped(means: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    given = checks.reals(means, "means")
+    if given.shape != shape:
+        raise ValueError(f"means must have shape {shape}, not {given.shape}")
+    return given

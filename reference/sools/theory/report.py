@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import ROUNDING
+from sools.theory.display import html_table
 from sools.theory.eluder import Step
+
+NO_TRUTH = "the true function is not known"
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,9 @@ class Check:
     cases: int = 0  # the comparisons made; with none, `note` says why
     allowed: float = 0.0  # the probability with which a correct learner may break it
     band: int | None = None
-    trivial: bool = False  # a regret bound that BT beats
+    trivial: bool = False  # even the worst policy would meet the bound
     note: str = ""
+    promised: bool = True  # false under a `Report.caveat`: the check then only observes
 
     @property
     def sure(self) -> bool:
@@ -34,13 +38,20 @@ class Check:
             return self.observed / self.bound
         return math.inf if self.observed > 0 else 0.0
 
+    @property
+    def outcome(self) -> str:
+        if self.broken_at is not None:
+            return f"failed in round {self.broken_at:,}"
+        return "not checked" if not self.cases else "held, trivially" if self.trivial else "held"
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Report:
     """Every guarantee, checked on one run."""
 
     checks: tuple[Check, ...]
     witnesses: dict[int, tuple[Step, ...]]  # by band: its longest chain
+    caveat: str = ""  # why nothing probable is promised of this run
 
     @property
     def bugs(self) -> list[Check]:
@@ -50,11 +61,31 @@ class Report:
     @property
     def events(self) -> list[Check]:
         """The probable guarantees that failed, as each may in a share `allowed` of runs."""
-        return [check for check in self.checks if not check.sure and check.broken_at is not None]
+        broken = [check for check in self.checks if check.broken_at is not None]
+        return [check for check in broken if check.promised and not check.sure]
 
     def named(self, name: str) -> list[Check]:
         """The checks of this name: one, or one a band."""
         return [check for check in self.checks if check.name == name]
+
+    def __repr__(self) -> str:
+        return f"<Report: {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            [c.name, c.band or "", *([c.observed, c.bound] if c.cases else "––"), c.outcome, c.note]
+            for c in self.checks
+        ]
+        header = ["check", "band", "observed", "bound", "outcome", "note"]
+        return html_table(header, rows, self._summary())
+
+    def _summary(self) -> str:
+        bugs, events = (
+            ", ".join(dict.fromkeys(check.name for check in found)) or "none"
+            for found in (self.bugs, self.events)
+        )
+        caveat = f"; {self.caveat}" if self.caveat else ""
+        return f"{len(self.checks)} checks; bugs: {bugs}; events: {events}{caveat}"
 
 
 def compare(

@@ -1,0 +1,40 @@
+"""Whether a run is one of which the probable guarantees speak."""
+
+import numpy as np
+
+from sools.core.checks import ROUNDING
+from sools.definition.rules import Rules
+from sools.theory.run import Run
+
+
+def broken_variances(rules: Rules, least: float, greatest: float) -> str:
+    """How noise whose variances span this range breaks the rules' assumption, if it does."""
+    floor, told = greatest * (1 - ROUNDING), rules.first_variance()
+    if rules.assumption == "bounded" and told < floor:
+        return f"it is told a variance of {told:g}, but the noise reaches {greatest:g}"
+    if rules.assumption == "constant" and least < floor:
+        return (
+            "it assumes the same variance in every round, "
+            f"but here it ranges from {least:g} to {greatest:g}"
+        )
+    return ""
+
+
+def broken_assumption(run: Run) -> str:
+    """What the record shows to be outside the learner's assumptions, if anything."""
+    if run.misfit:
+        return f"the true means are not in the class: the closest function misses by {run.misfit:g}"
+    if run.means is not None:
+        means, B = run.means[run.contexts, run.actions], run.learner.bound
+        noise = np.abs(run.rewards - means)
+        last_bit = np.spacing(np.abs(means)) + run.points.rounding()
+        if (noise > B * (1 + ROUNDING) + 2 * last_bit).any():
+            return f"the noise reaches {noise.max():g}, beyond the bound {B:g}"
+    given = run.noise_variances[~np.isnan(run.noise_variances)]
+    return broken_variances(run.learner.rules, given.min(), given.max()) if len(given) else ""
+
+
+def caveat(run: Run) -> str:
+    """Why nothing probable is promised of this run; empty if it is."""
+    unproved = "" if run.learner.guaranteed else "no guarantee is proved for this learner"
+    return "; ".join(filter(None, [unproved, broken_assumption(run)]))

@@ -1,0 +1,79 @@
+"""The probable guarantees: true in all but a share of runs, under the learner's assumptions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sools.core.checks import Floats
+from sools.core.levels import deepest_level
+from sools.theory.eluder import dimension_upper_bound
+from sools.theory.regret import bound_of
+from sools.theory.report import NO_TRUTH, Check, compare
+from sools.theory.run import Run
+
+
+def true_variances(run: Run) -> Floats:
+    """σ_t², which is at most B² where it was not given."""
+    return np.nan_to_num(run.noise_variances, nan=run.learner.bound**2)
+
+
+def estimate_above_variance(run: Run) -> Check:
+    """With probability 1 − δ/2: σ² ≤ σ̂_t² in every round."""
+    allowed = run.learner.delta / 2
+    entries = (~np.isnan(run.noise_variances + run.estimates)).nonzero()[0]
+    if not len(entries):
+        return Check("estimate covers", allowed=allowed, note="the true variance is not known")
+    variances, estimates = run.noise_variances[entries], run.estimates[entries]
+    return compare("estimate covers", entries + 1, variances, estimates, allowed)
+
+
+def coverage(run: Run) -> Check:
+    """With probability 1 − δ: f* is in every G_t. Observes the number of sets without it."""
+    if run.truth is None:
+        return Check("coverage", allowed=run.learner.delta, note=NO_TRUTH)
+    missing = (~run.covered()).cumsum()
+    return compare("coverage", np.arange(run.rounds + 1) + 1, missing, 0, run.learner.delta)
+
+
+def regret(run: Run) -> Check:
+    """With probability 1 − δ or 1 − 2δ: the explicit bound. Observes Regret(T)."""
+    rules, T = run.learner.rules, run.rounds
+    proved = rules.regret(2, 1)
+    assert proved is not None
+    unchecked = Check("regret", allowed=min(proved.failure * rules.delta, 1.0))
+    if run.truth is None:
+        return replace(unchecked, note=NO_TRUTH)
+    if T < 2:
+        return replace(unchecked, note="the bound needs two rounds")
+    if (run.actions != run.choices).any():
+        return replace(unchecked, note="not every action was the learner's choice")
+
+    variances = true_variances(run)
+    variance = rules.first_variance() if rules.assumption == "bounded" else float(variances.max())
+    totals, regrets = variances.cumsum(), run.regrets().cumsum()
+    stale_widths = (run.widths * run.stale()).cumsum()
+    dimension = _dimension(run, rules.tau(deepest_level(T)))
+
+    def limit(t: int) -> float:
+        widths = bound_of(rules, t, dimension, variance, totals[t - 1]) + stale_widths[t - 1]
+        return float(widths * (1 + run.sieved))
+
+    # Both sides grow with t, so skip to the first round whose regret passes the last limit.
+    t = 2
+    while t <= T and regrets[t - 1] <= limit(t):
+        t = int(regrets.searchsorted(limit(t), side="right")) + 1
+    return replace(
+        unchecked,
+        observed=float(regrets[-1]),
+        bound=limit(T),
+        broken_at=t if t <= T else None,
+        cases=T - 1,
+        trivial=limit(T) >= run.worst_regret(),
+        note=f"uses the upper bound {dimension} on the eluder dimension",
+    )
+
+
+def _dimension(run: Run, epsilon: float) -> int:
+    if run.points.weights is None:
+        return dimension_upper_bound(run.points.rows.T, epsilon)
+    return len(run.points.rows)
