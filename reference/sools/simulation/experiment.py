@@ -1,14 +1,17 @@
 """An experiment: everything but the learner. It knows which learners' assumptions it keeps."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from random import Random
+from typing import Any
 
 from sools.core import checks
 from sools.core.checks import ROUNDING
-from sools.core.learner import Learner
-from sools.core.learners import EstimatedVariance, KnownVariance, build
-from sools.simulation.instances import Instance
+from sools.core.learners import build, takes
+from sools.core.sieve import Sieved
+from sools.simulation.instances import Instance, checked_seed
 from sools.simulation.noise import Phase, phases_of
+from sools.simulation.players import Factory, learner_in, name_of
 
 CONTEXT_ORDERS = ("iid", "cyclic", "adversarial")
 LONGEST_HORIZON = 5_000_000
@@ -25,6 +28,8 @@ class Experiment:
     delta: float = 0.05
     seed: int = 0
     variance: float | None = None  # what known-variance is told; by default, the largest σ_t²
+    constant: float | None = None  # C or C′, for each learner that takes one
+    sieve: bool = False
 
     def __post_init__(self) -> None:
         if self.contexts not in CONTEXT_ORDERS:
@@ -32,11 +37,12 @@ class Experiment:
         object.__setattr__(self, "horizon", checks.count(self.horizon, "horizon"))
         if self.horizon > LONGEST_HORIZON:
             raise ValueError(f"horizon {self.horizon:,} is past the limit of {LONGEST_HORIZON:,}")
-        if checks.whole(self.seed, "seed") < 0:
-            raise ValueError(f"seed must not be negative, but is {self.seed}")
+        object.__setattr__(self, "seed", checked_seed(self.seed))
         checks.delta(self.delta)
         if self.variance is not None:
             checks.variance(self.variance)
+        if self.constant is not None:
+            checks.constant(self.constant)
         size = max(max(phase.up.max(), phase.down.max()) for phase in self.phases)
         if size > self.instance.bound * (1 + ROUNDING):
             raise ValueError(
@@ -54,20 +60,21 @@ class Experiment:
         variances = [phase.up * phase.down for phase in self.phases]
         return float(min(v.min() for v in variances)), float(max(v.max() for v in variances))
 
-    def broken_assumption(self, kind: type[Learner]) -> str | None:
+    def broken_assumption(self, kind: Factory) -> str | None:
         """Why the guarantees of this kind of learner do not apply here, if they do not."""
-        least, greatest = self.variance_range
-        floor = greatest * (1 - ROUNDING)
-        if issubclass(kind, KnownVariance) and self.variance is not None and self.variance < floor:
-            return f"it is told a variance of {self.variance:g}, but the noise reaches {greatest:g}"
-        if issubclass(kind, EstimatedVariance) and least < floor:
-            return (
-                "it assumes the same variance in every round, "
-                f"but here it ranges from {least:g} to {greatest:g}"
-            )
         return None
 
-    def learner(self, kind: type[Learner]) -> Learner:
-        """A new learner for this experiment."""
+    def learner(self, kind: Factory, run: int = 0) -> Any:
+        """A new learner, or other player, for this experiment."""
+        if takes(kind, "seed"):
+            kind = partial(kind, seed=int(self.draws("player", run).random() * 2**32))
+        instance = self.instance
         variance = self.variance_range[1] if self.variance is None else self.variance
-        return build(kind, self.instance.table, self.instance.bound, self.delta, variance)
+        player = build(kind, instance.table, instance.bound, self.delta, variance, self.constant)
+        if not (hasattr(player, "act") and hasattr(player, "update")):
+            raise ValueError(f"{name_of(kind)} must give a learner, not {player!r:.40}")
+        return Sieved(player) if self.sieve and learner_in(player) is player else player
+
+    def draws(self, purpose: str, run: int) -> Random:
+        """A stream of its own. Only its `random` is promised to be the same in every version."""
+        return Random(f"{purpose} {self.seed} {checks.whole(run, 'run')}")

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain, cycle, islice, repeat
-
-import numpy as np
+from random import Random
 
 from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
+from sools.simulation.players import Bystander, Factory, learner_in
 from sools.theory.record import Recorder, Run
 
-BLOCK = 1000  # draws come in blocks of a fixed size, so a longer run extends a shorter one
+STRIDE = 1000  # rounds between two reports of progress
 
 
 def simulate(
     experiment: Experiment,
-    kind: type[Learner],
+    kind: Factory,
     run: int = 0,
     progress: Callable[[int], object] = lambda rounds: None,
 ) -> Run:
@@ -22,42 +22,44 @@ def simulate(
 
     All learners get the same random draws in the same run. `progress` is told of rounds played.
     """
-    learner = experiment.learner(kind)
-    recorder = Recorder(learner, experiment.instance.truth)
-    random = np.random.default_rng(np.random.SeedSequence(experiment.seed, spawn_key=(run,)))
-    means = experiment.instance.means.tolist()
+    instance, player = experiment.instance, experiment.learner(kind, run)
+    learner = learner_in(player) or Bystander(instance.table, instance.bound, experiment.delta)
+    outsider = isinstance(learner, Bystander)
+    recorder = Recorder(learner if outsider else player, instance.truth)
+    means = instance.means.tolist()
     laws = [repeat((p.up.tolist(), p.down.tolist()), p.rounds) for p in experiment.phases]
     rounds = zip(
-        _contexts(experiment, learner, random),
+        _contexts(experiment, learner, player.act, experiment.draws("contexts", run)),
         cycle(chain(*laws)),
-        chain.from_iterable(random.random(BLOCK).tolist() for _ in repeat(None)),
+        iter(experiment.draws("noise", run).random, None),
     )
-    for start in range(0, experiment.horizon, BLOCK):
-        block = min(BLOCK, experiment.horizon - start)
-        for context, (ups, downs), uniform in islice(rounds, block):
-            action = learner.act(context)
+    for start in range(0, experiment.horizon, STRIDE):
+        stride = min(STRIDE, experiment.horizon - start)
+        for context, (ups, downs), uniform in islice(rounds, stride):
+            action = player.act(context)
             up, down = ups[context][action], downs[context][action]
-            noise = up if uniform * (up + down) < down else -down
-            recorder.update(context, action, means[context][action] + noise, up * down)
-            if not len(learner.survivors.indices):
+            reward = means[context][action] + (up if uniform * (up + down) < down else -down)
+            recorder.update(context, action, reward, up * down)
+            if outsider:
+                player.update(context, action, reward)
+            elif not len(learner.members):
                 progress(experiment.horizon - start)
                 return recorder.finish()
-        progress(block)
+        progress(stride)
     return recorder.finish()
 
 
 def _contexts(
-    experiment: Experiment, learner: Learner, random: np.random.Generator
+    experiment: Experiment, learner: Learner, act: Callable[[int], int], random: Random
 ) -> Iterator[int]:
-    contexts = range(experiment.instance.table.contexts)
+    count = experiment.instance.table.contexts
+    if experiment.contexts == "cyclic":
+        yield from cycle(range(count))
+    while experiment.contexts == "iid":
+        yield int(random.random() * count)
     while True:
-        if experiment.contexts == "iid":
-            yield from random.integers(len(contexts), size=BLOCK).tolist()
-        elif experiment.contexts == "cyclic":
-            yield from contexts
-        else:
-            # The adversary offers the context where the learner's own choice is widest.
-            survivors = learner.survivors
-            widest = max(contexts, key=lambda x: learner.width(x, learner.act(x)))
-            while learner.survivors is survivors:
-                yield widest
+        # The adversary offers the context where the choice is widest, until the set changes.
+        members = learner.members
+        widest = max(range(count), key=lambda x: learner.width(x, act(x)))
+        while learner.members is members:
+            yield widest
