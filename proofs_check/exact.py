@@ -5,7 +5,7 @@ be followed through the real learner, and paths that reach the same state can be
 """
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -82,7 +82,7 @@ def exact_coverage(
     states = [(copy.deepcopy(learner), Fraction(1))]
     lost_after, most = [Fraction(0)], 1
     for number, (round_, rewards) in enumerate(plan, start=1):
-        merged: dict[bytes, tuple[Learner, Fraction]] = {}
+        merged: dict[Hashable, tuple[Learner, Fraction]] = {}
         lost = lost_after[-1]
         for state, probability in states:
             action = state.act(round_.context) if round_.action is None else int(round_.action)

@@ -40,7 +40,7 @@ def every_path(learner, truth, rounds):
 def test_merging_changes_no_probability(name):
     class Tight(LEARNERS[name]):
         def radius(self, level):
-            return super().radius(level) / 24
+            return super().radius(level) / (100 if name.startswith("paper") else 24)
 
     table = [[[0.0, 0.5], [0.25, 0.0]], [[0.5, 0.25], [0.5, 0.25]], [[1.0, 0.0], [0.0, 0.75]]]
     three = {-1.0: Fraction(1, 4), 0.0: Fraction(1, 2), 1.0: Fraction(1, 4)}
@@ -74,8 +74,8 @@ class Remembering(OptimisticLeastSquares):
         self.attribute, self.wrap = name, wrap
         setattr(self, name, wrap([0.0, 0.0]))
 
-    def record(self, point, reward, width):
-        super().record(point, reward, width)
+    def record(self, context, action, reward, width=None):
+        super().record(context, action, reward, width)
         setattr(self, self.attribute, self.wrap([getattr(self, self.attribute)[1], reward]))
 
     def radius(self, level):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from proofs_check import Round, exact_coverage, two_point
-from sools.core.learners import LEARNERS, EstimatedVariance, build
+from sools.core.learners import LEARNERS, Betting, EstimatedVariance, build
+from sools.definition import wealth
 
 MANUAL = (Path(__file__).parents[2] / "docs/exact-coverage.md").read_text(encoding="utf-8")
 
@@ -90,8 +91,11 @@ def test_estimated_variance_fails_when_the_variance_changes():
 
 
 def test_a_lowered_wealth_limit_breaks_coverage():
-    learner = LEARNERS["betting"](one_point(1.0), 1.0, 0.25)
-    learner.wealth_limit /= 4
+    class Hasty(Betting):
+        def rejected(self):
+            return self.members[self.log_wealth() >= wealth.limit(self.rules) / 4].tolist()
+
+    learner = Hasty(one_point(1.0), 1.0, 0.25)
     assert exact_coverage(learner, 0, [Round(0, COIN)] * 8).lost > Fraction(1, 4)
 
 
