@@ -1,0 +1,1 @@
+"""Traces, candidates' answers and instance files, all read by `reader`."""
