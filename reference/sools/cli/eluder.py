@@ -1,12 +1,11 @@
 """`sools eluder`: the eluder dimension of a class, with its witness."""
 
 import click
-from numpy.typing import ArrayLike
 
 from sools.cli.options import instance_file, size_options
 from sools.cli.output import json_option, say, say_json, say_table
+from sools.formats.instance import read_values
 from sools.simulation.families import FAMILIES, built_in
-from sools.simulation.files import ClassFile, read_file
 from sools.theory.eluder import DEFAULT_BUDGET, eluder_dimension
 
 
@@ -28,9 +27,8 @@ def eluder(
 ) -> None:
     """Find the eluder dimension of a class, with a witness.
 
-    Takes a built-in instance, as `sools run` does, or a JSON file with the key "values".
+    Takes a built-in instance, as `sools run` does, or a JSON or .npz file with "values".
     """
-    values: ArrayLike
     if instance in FAMILIES:
         chosen = built_in(
             instance, seed, functions=functions, contexts=context_count, actions=actions
@@ -38,7 +36,7 @@ def eluder(
         values = chosen.table.values
     else:
         path = instance_file(instance, functions, context_count, actions)
-        values = read_file(path, ClassFile).values
+        values = read_values(path)
     result = eluder_dimension(values, epsilon, budget=budget)
     if as_json:
         keys = ("lower", "upper", "exact", "scale", "witness")

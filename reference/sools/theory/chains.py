@@ -30,6 +30,12 @@ class Chains:
     lengths: Indices  # that chain's length with it
     witness: tuple[Step, ...]  # τ_i-independent, so e(τ_i) is at least its length
 
+    @property
+    def counts(self) -> Floats:
+        """Theorem 2's bound on n_i after each round, with the longest chain for e(τ_i)."""
+        with np.errstate(over="ignore"):
+            return np.maximum.accumulate(self.limits) * np.maximum.accumulate(self.lengths)
+
 
 def chains_by_band(run: Run) -> list[Chains]:
     """The chains of each band in which a round was counted, widest band first."""

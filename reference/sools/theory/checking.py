@@ -32,4 +32,6 @@ def check_run(run: Run) -> Report:
         checks = [
             c if c.sure else replace(c, allowed=1.0, promised=False, note=why) for c in checks
         ]
-    return Report(tuple(checks), {chains.band: chains.witness for chains in bands}, why)
+    witnesses = {chains.band: chains.witness for chains in bands}
+    totals = {chains.band: (len(chains.entries), float(chains.counts[-1])) for chains in bands}
+    return Report(tuple(checks), witnesses, why, totals)

@@ -6,7 +6,8 @@ import numpy as np
 
 from sools.core.checks import Floats
 from sools.core.levels import deepest_level
-from sools.theory.eluder import dimension_upper_bound
+from sools.theory.eluder import dimension_upper_bound, linear_bound
+from sools.theory.points import BLOCK
 from sools.theory.regret import bound_of
 from sools.theory.report import NO_TRUTH, Check, compare
 from sools.theory.run import Run
@@ -20,11 +21,11 @@ def true_variances(run: Run) -> Floats:
 def estimate_above_variance(run: Run) -> Check:
     """With probability 1 − δ/2: σ² ≤ σ̂_t² in every round."""
     allowed = run.learner.delta / 2
-    entries = (~np.isnan(run.noise_variances + run.estimates)).nonzero()[0]
-    if not len(entries):
+    if np.isnan(run.noise_variances).all():
         return Check("estimate covers", allowed=allowed, note="the true variance is not known")
-    variances, estimates = run.noise_variances[entries], run.estimates[entries]
-    return compare("estimate covers", entries + 1, variances, estimates, allowed)
+    entries = (~np.isnan(run.estimates)).nonzero()[0]
+    variance = np.nanmax(run.noise_variances)
+    return compare("estimate covers", entries + 1, variance, run.estimates[entries], allowed)
 
 
 def coverage(run: Run) -> Check:
@@ -74,6 +75,7 @@ def regret(run: Run) -> Check:
 
 
 def _dimension(run: Run, epsilon: float) -> int:
-    if run.points.weights is None:
-        return dimension_upper_bound(run.points.rows.T, epsilon)
-    return len(run.points.rows)
+    rows, weights = run.points.rows, run.points.weights
+    if weights is not None and len(rows) * len(weights) > BLOCK:
+        return linear_bound(weights, rows, epsilon)
+    return dimension_upper_bound(run.table, epsilon)

@@ -42,9 +42,8 @@ def band_checks(run: Run, chains: Chains) -> list[Check]:
 
     The longest chain stands in for e(τ_i). It is no larger, so this asks more than the theorem.
     """
-    band, rounds = chains.band, chains.entries + 1
+    band, rounds, counts = chains.band, chains.entries + 1, chains.counts
     with np.errstate(over="ignore"):
-        counts = np.maximum.accumulate(chains.lengths) * np.maximum.accumulate(chains.limits)
         width_limits = threshold(band - 1, run.learner.bound) * counts
     widths = run.widths[chains.entries].cumsum()
     return [

@@ -129,6 +129,7 @@ class Recorder:
         points, means = self._points_and_means()
         truth, misfit = (self.truth, 0.0) if means is None else self._closest(points, means)
         means = means if truth is None else points.of(truth)
+        last = self.learner.variance if self.learner.rules.estimates else math.nan
         return Run(
             learner=self.learner,
             sieved=self.player is not self.learner,
@@ -144,7 +145,7 @@ class Recorder:
             bands=bands,
             radii=radii,
             lazy=lazy.astype(bool),
-            estimates=estimates,
+            estimates=np.append(estimates, last),
             noise_variances=variances,
             changes=tuple(self._changes),
             available=dict(self._available),

@@ -1,7 +1,7 @@
 """What a check of a run reports."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,6 +52,7 @@ class Report:
     checks: tuple[Check, ...]
     witnesses: dict[int, tuple[Step, ...]]  # by band: its longest chain
     caveat: str = ""  # why nothing probable is promised of this run
+    band_counts: dict[int, tuple[int, float]] = field(default_factory=dict)  # n_i and its bound
 
     @property
     def bugs(self) -> list[Check]:

@@ -39,7 +39,7 @@ class Run:
     bands: Indices  # the band in which the round counts, or 0
     radii: Floats  # of the governing level, in counted rounds
     lazy: Mask  # the step from G_t to G_{t+1} was skipped
-    estimates: Floats  # σ̂_t², or NaN where it was not read
+    estimates: Floats  # σ̂_t² for t = 1 … T + 1, or NaN where it was not read
     noise_variances: Floats  # σ_t², or NaN where it was not given
     changes: tuple[Change, ...]
     available: dict[int, list[int]]  # by round, where not all actions were on offer

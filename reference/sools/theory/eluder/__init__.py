@@ -5,7 +5,7 @@ most ε over the earlier points, and exceeds ε at that point. dim(ε) is the gr
 sequence that is ε'-independent for one ε' ≥ ε (Russo and Van Roy, 2013).
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,20 +13,24 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import Floats, Indices
 from sools.core.functions import FunctionClass
+from sools.theory.display import html_table
 from sools.theory.eluder.bounds import scale_bounds, table_bound
+from sools.theory.eluder.definition import (
+    Step,
+    checked,
+    dimension_by_definition,
+    verify_witness,
+    witness_scale,
+)
 from sools.theory.eluder.gaps import MARGIN, Work, distinct, gaps_of
 from sools.theory.eluder.greedy import greedy_path
-from sools.theory.eluder.independence import Step, checked, verify_witness, witness_scale
+from sools.theory.eluder.linear import linear_bound, low_rank_bound
 from sools.theory.eluder.search import longest_path
 
 __all__ = [
-    "DEFAULT_BUDGET",
-    "EluderDimension",
-    "Step",
-    "dimension_upper_bound",
-    "eluder_dimension",
-    "verify_witness",
-]
+    "DEFAULT_BUDGET", "EluderDimension", "Step", "dimension_by_definition",
+    "dimension_upper_bound", "eluder_dimension", "linear_bound", "verify_witness",
+]  # fmt: skip
 
 DEFAULT_BUDGET = 1_500_000_000
 """Enough to visit every set of 12 points with 30 functions, at every scale."""
@@ -36,7 +40,7 @@ QUICK_GAPS = 20_000
 """`dimension_upper_bound` searches, on that budget, tables with at most this many gaps."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class EluderDimension:
     """lower ≤ dim(ε) ≤ upper. The witness has `lower` steps, independent at ε' = `scale`."""
 
@@ -49,6 +53,14 @@ class EluderDimension:
     def exact(self) -> bool:
         """Whether the bounds meet."""
         return self.lower == self.upper
+
+    def __repr__(self) -> str:
+        span = self.lower if self.exact else f"{self.lower} to {self.upper}"
+        return f"<eluder dimension {span}, with a witness at scale {self.scale:.4g}>"
+
+    def _repr_html_(self) -> str:
+        header = ["context", "action", "first function", "second function"]
+        return html_table(header, map(astuple, self.witness), repr(self)[1:-1])
 
 
 def eluder_dimension(
@@ -79,7 +91,7 @@ def dimension_upper_bound(values: ArrayLike | FunctionClass, epsilon: float) -> 
     table, epsilon = checked(values, epsilon)
     essential, functions, points = _essential(table, epsilon)
     if len(functions) * (len(functions) - 1) // 2 * len(points) > QUICK_GAPS:
-        return table_bound(essential)
+        return low_rank_bound(essential, epsilon, table_bound(essential))
     return _solve(essential, epsilon, Work(QUICK_BUDGET))[1]
 
 
@@ -95,7 +107,7 @@ def _essential(table: Floats, epsilon: float) -> tuple[Floats, Indices, Indices]
 
 def _solve(table: Floats, epsilon: float, work: Work) -> tuple[list[tuple[int, int, int]], int]:
     """The longest sequence found, as (point, function, function), and an upper bound."""
-    upper = table_bound(table)
+    upper = low_rank_bound(table, epsilon, table_bound(table))
     if upper == 0:
         return [], 0
     # Every point that is left is wider than ε, so one step is free.

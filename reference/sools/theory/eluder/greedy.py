@@ -1,5 +1,7 @@
 """Long independent sequences, found greedily: the lower bound on the eluder dimension."""
 
+import random
+
 import numpy as np
 
 from sools.core import checks
@@ -15,7 +17,7 @@ CALL_COST = 10_000
 
 def greedy_path(gaps: Gaps, enough: int, work: Work) -> Path:
     """The longest of many seeded attempts at different scales. Stops at `enough` steps."""
-    random = np.random.default_rng(0)
+    uniform = random.Random(0).random
     count = len(gaps.scales)
     points, pairs = gaps.sizes.shape
     best: Path = []
@@ -24,12 +26,13 @@ def greedy_path(gaps: Gaps, enough: int, work: Work) -> Path:
         if len(best) >= enough or not work.spend(4 * gaps.sizes.size + CALL_COST):
             break
         # Rank r stands for the count^r-th largest scale: the large ones are few and matter most.
-        rank = best_rank + random.normal(0, 0.05) if attempt % 3 == 2 else random.random()
+        rank = best_rank + (uniform() - 0.5) / 6 if attempt % 3 == 2 else uniform()
         rank = float(attempt if attempt < 2 else np.clip(rank, 0, 1))
         scale = gaps.scales[-round(count**rank)]
         # Gaps that differ from the scale by rounding alone should serve too.
         scale = max(scale * (1 - checks.ROUNDING), gaps.scales[0])
-        weights = np.power(random.random(size=(pairs,)), attempt % 4 * 4)
+        # Multiples of the squares scatter evenly, and unlike numpy's draws they never change.
+        weights = (np.arange(1, pairs + 1) ** 2 * uniform() % 1) ** (attempt % 4 * 4)
         path = _attempt(gaps.sizes, scale, weights, work)
         if len(path) > len(best):
             best, best_rank = path, rank

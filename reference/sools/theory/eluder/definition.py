@@ -1,8 +1,9 @@
-"""Checking a witness of the eluder dimension, straight from the definition."""
+"""The eluder dimension straight from its definition: by brute force, and checking a witness."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from numpy.typing import ArrayLike
 
@@ -25,6 +26,21 @@ class Step:
     action: int
     first: int
     second: int
+
+
+def dimension_by_definition(table: Sequence[Sequence[float]], epsilon: float) -> int:
+    """dim(ε) of a tiny `[function][point]` table, in exponential time. Exact on `Fraction`s."""
+    points = range(len(table[0]))
+    pairs = [[(f[z] - g[z]) ** 2 for z in points] for f, g in combinations(table, 2)]
+
+    def longest(earlier: list[int], limit: float) -> int:
+        close = [pair for pair in pairs if sum(pair[z] for z in earlier) <= limit]
+        following = [z for z in points if any(pair[z] > limit for pair in close)]
+        return max((longest([*earlier, z], limit) for z in following), default=len(earlier))
+
+    # Lowering ε' to the largest norm that a sequence uses, or to ε, keeps it independent.
+    sums = {sum(part) for pair in pairs for n in points for part in combinations(pair, n)}
+    return max(longest([], max(limit, epsilon**2)) for limit in sums | {0})
 
 
 def verify_witness(
@@ -56,24 +72,22 @@ def witness_scale(table: Floats, epsilon: float, witness: Iterable[Step]) -> flo
 
 def checked(values: ArrayLike | FunctionClass, epsilon: float) -> tuple[Floats, float]:
     """The table, indexed `[function, context, action]`, and ε."""
-    epsilon = checks.real(epsilon, "epsilon")
-    if epsilon < 0:
-        raise ValueError(f"epsilon must not be negative, but is {epsilon}")
+    epsilon = checked_epsilon(epsilon)
     if isinstance(values, Table):
         table = values.values
     elif isinstance(values, FunctionClass) or callable(values):
-        raise TypeError("the eluder dimension needs a table: callables do not list their points")
+        raise TypeError("the eluder dimension needs a table: this class does not list its points")
     else:
         table = checks.reals(values, "the table of values")
-    if table.size == 0:
-        raise ValueError("the table of values is empty")
-    if table.ndim not in (2, 3):
-        raise ValueError(
-            "the table of values must have 3 dimensions, [function][context][action], "
-            f"or 2, [function][point], not {table.ndim}"
-        )
+        table = Table(table[..., None] if table.ndim == 2 else table).values
     if max(table.max(), -table.min()) > LARGEST:
         raise ValueError(f"the table of values is too large: its limit is ±{LARGEST}")
     if epsilon < SMALLEST and table[(table > -SMALLEST) & (table < SMALLEST)].any():
         raise ValueError(f"non-zero values below {SMALLEST} need an epsilon of at least that")
-    return table.reshape(*table.shape[:2], -1), epsilon
+    return table, epsilon
+
+
+def checked_epsilon(given: float) -> float:
+    if (epsilon := checks.real(given, "epsilon")) < 0:
+        raise ValueError(f"epsilon must not be negative, but is {epsilon}")
+    return epsilon
