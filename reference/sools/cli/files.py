@@ -49,14 +49,32 @@ def is_stream(name: str) -> bool:
     return special or descriptor(name) is not None or _descriptor_link(name) is not None
 
 
+def refuse_shared_files(outputs: dict[str, str], inputs: list[tuple[str, str]]) -> None:
+    """No output may be an input, or another output. Each is given with its option."""
+    taken = {_identity(os.path.join(".", name)): option for option, name in inputs}
+    for option, name in outputs.items():
+        other = taken.setdefault(_identity(name), option)
+        if other != option and name != os.devnull:
+            raise ValueError(f"{other} and {option} name the same file, {name}")
+
+
+def _identity(name: str) -> object:
+    number = descriptor(name)
+    try:
+        found = os.stat(name if number is None else number)
+    except OSError:
+        return os.path.realpath(name)
+    return found.st_dev, found.st_ino
+
+
 @contextlib.contextmanager
 def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     """Open an output. A regular file appears complete on success, and otherwise stays as it was."""
     name = os.fspath(path)
     number = descriptor(name)
     if number == 1:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        yield (stream := sys.stdout.buffer)
+        stream.flush()
     elif is_stream(name):
         with open(name, "ab") if number is None else open(os.dup(number), "wb") as file:
             yield file

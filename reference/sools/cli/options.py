@@ -11,7 +11,7 @@ from sools.core.learners import LEARNERS
 from sools.oracle.judge import DEFAULT_TOLERANCE
 from sools.simulation.experiment import CONTEXT_ORDERS, Experiment
 from sools.simulation.families import FAMILIES, built_in
-from sools.simulation.files import read_instance
+from sools.simulation.instances import read_instance
 from sools.simulation.noise import NOISES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -57,7 +57,7 @@ def experiment_options(instance: str, horizon: int) -> Callable[[Command], Comma
             "--instance",
             default=instance,
             metavar="NAME|FILE",
-            help=f"{', '.join(FAMILIES)}, or a JSON file with values, bound and truth.",
+            help=f"{', '.join(FAMILIES)}, or a JSON or .npz file.",
         ),
         size_options(),
         click.option("--bound", type=float, help="B, in place of the instance's own."),
@@ -76,8 +76,14 @@ def experiment_options(instance: str, horizon: int) -> Callable[[Command], Comma
         click.option(
             "--variance",
             type=float,
-            help="What known-variance is told.  [default: the noise's largest]",
+            help="For learners that are told it.  [default: the noise's largest]",
         ),
+        click.option(
+            "--constant",
+            type=float,
+            help="The paper's C or C', for learners that take one.  [default: the least proved]",
+        ),
+        click.option("--sieve", is_flag=True, help="Act through the sieve."),
     )
 
 
@@ -108,6 +114,8 @@ def experiment_from(
     horizon: int,
     delta: float,
     variance: float | None,
+    constant: float | None,
+    sieve: bool,
 ) -> Experiment:
     if noise == "bernoulli" and sigma is not None:
         raise ValueError(
@@ -122,4 +130,6 @@ def experiment_from(
     else:
         chosen = read_instance(instance_file(instance, functions, context_count, actions), bound)
     sigma = chosen.bound / 50 if sigma is None else sigma
-    return Experiment(chosen, noise, sigma, contexts, horizon, delta, seed, variance)
+    return Experiment(
+        chosen, noise, sigma, contexts, horizon, delta, seed, variance, constant, sieve
+    )

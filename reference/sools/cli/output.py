@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import click
 import msgspec
 
+from sools.theory.display import number as number
+from sools.theory.display import plural as plural
+from sools.theory.display import printable as printable
+
 COLUMNS = 80
 REPORT_ASIDE = "sools.report_aside"  # set in click's `meta` when a file takes standard output
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelt out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def _echo(message: str | bytes) -> None:
@@ -55,15 +54,6 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int 
     with console.capture() as capture:
         console.print(table)
     _echo(capture.get().removesuffix("\n"))
-
-
-def number(value: float) -> str:
-    """About four significant digits, with no exponent in the usual range."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @contextlib.contextmanager

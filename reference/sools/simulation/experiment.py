@@ -9,16 +9,19 @@ from sools.core import checks
 from sools.core.checks import ROUNDING
 from sools.core.learners import build, takes
 from sools.core.sieve import Sieved
-from sools.simulation.instances import Instance, checked_seed
-from sools.simulation.noise import Phase, phases_of
+from sools.simulation.draws import stream
+from sools.simulation.instances import Instance
+from sools.simulation.noise import Law, laws_of
 from sools.simulation.players import Factory, learner_in, name_of
+from sools.theory.assumptions import broken_variances
+from sools.theory.display import html_table
 
 CONTEXT_ORDERS = ("iid", "cyclic", "adversarial")
 LONGEST_HORIZON = 5_000_000
 """A run's record takes about 300 bytes a round while it is checked."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Experiment:
     instance: Instance
     noise: str = "two-point"
@@ -27,8 +30,8 @@ class Experiment:
     horizon: int = 20_000
     delta: float = 0.05
     seed: int = 0
-    variance: float | None = None  # what known-variance is told; by default, the largest σ_t²
-    constant: float | None = None  # C or C′, for each learner that takes one
+    variance: float | None = None  # for learners that are told σ²; by default, the largest σ_t²
+    constant: float | None = None  # C or C′, for learners that take one
     sieve: bool = False
 
     def __post_init__(self) -> None:
@@ -37,44 +40,75 @@ class Experiment:
         object.__setattr__(self, "horizon", checks.count(self.horizon, "horizon"))
         if self.horizon > LONGEST_HORIZON:
             raise ValueError(f"horizon {self.horizon:,} is past the limit of {LONGEST_HORIZON:,}")
-        object.__setattr__(self, "seed", checked_seed(self.seed))
+        self.draws("noise", 0)  # refuses a bad seed
         checks.delta(self.delta)
         if self.variance is not None:
             checks.variance(self.variance)
         if self.constant is not None:
             checks.constant(self.constant)
-        size = max(max(phase.up.max(), phase.down.max()) for phase in self.phases)
+        size = max(max(law.up.max(), law.down.max()) for law in self.laws)
         if size > self.instance.bound * (1 + ROUNDING):
             raise ValueError(
                 f"{self.noise} noise reaches {size:g}, beyond the bound {self.instance.bound:g}: "
                 "lower sigma or raise the bound"
             )
+        if self.instance.truth is None:
+            self._check_rewards()
+
+    def _check_rewards(self) -> None:
+        """A learner refuses a reward that is beyond B of every function. Say so before the run."""
+        instance = self.instance
+        for law in self.laws:
+            for rewards in instance.means + law.up, instance.means - law.down:
+                gap = abs(instance.table.rows - rewards.reshape(-1, 1)).min(axis=1).max()
+                if gap > instance.bound * (1 + ROUNDING):
+                    raise ValueError(
+                        f"a reward can be {gap:g} from the nearest function, beyond the bound "
+                        f"{instance.bound:g}: raise the bound"
+                    )
 
     @cached_property
-    def phases(self) -> list[Phase]:
-        return phases_of(self.noise, self.instance.means, self.sigma)
+    def laws(self) -> list[Law]:
+        return laws_of(self.noise, self.instance.means, self.sigma)
 
     @cached_property
     def variance_range(self) -> tuple[float, float]:
         """The least and the greatest σ_t² that a round can have."""
-        variances = [phase.up * phase.down for phase in self.phases]
+        variances = [law.up * law.down for law in self.laws]
         return float(min(v.min() for v in variances)), float(max(v.max() for v in variances))
 
     def broken_assumption(self, kind: Factory) -> str | None:
-        """Why the guarantees of this kind of learner do not apply here, if they do not."""
-        return None
+        """How the noise breaks the assumption of this kind of learner, if it does."""
+        learner = learner_in(self.learner(kind))
+        return (learner and broken_variances(learner.rules, *self.variance_range)) or None
 
     def learner(self, kind: Factory, run: int = 0) -> Any:
         """A new learner, or other player, for this experiment."""
+        if not callable(kind):
+            raise TypeError(f"a learner's class or a factory is needed, not {kind!r:.60}")
+        instance, name = self.instance, name_of(kind)
         if takes(kind, "seed"):
             kind = partial(kind, seed=int(self.draws("player", run).random() * 2**32))
-        instance = self.instance
         variance = self.variance_range[1] if self.variance is None else self.variance
         player = build(kind, instance.table, instance.bound, self.delta, variance, self.constant)
         if not (hasattr(player, "act") and hasattr(player, "update")):
-            raise ValueError(f"{name_of(kind)} must give a learner, not {player!r:.40}")
+            raise ValueError(f"{name} must give something with act and update, not {player!r:.40}")
         return Sieved(player) if self.sieve and learner_in(player) is player else player
 
     def draws(self, purpose: str, run: int) -> Random:
-        """A stream of its own. Only its `random` is promised to be the same in every version."""
-        return Random(f"{purpose} {self.seed} {checks.whole(run, 'run')}")
+        return stream(purpose, self.seed, checks.whole(run, "run"))
+
+    def describe(self, runs: int = 1) -> tuple[str, str]:
+        """Two lines: the instance, and how it is played."""
+        sigma = "" if self.noise == "bernoulli" else f" (sigma {self.sigma:g})"
+        parts = [f"{self.noise} noise{sigma}", f"T = {self.horizon:,}", f"delta = {self.delta:g}"]
+        parts += [f"seed {self.seed}"] + [f"{runs:,} runs"] * (runs > 1) + ["sieved"] * self.sieve
+        settings = {"variance": self.variance, "constant": self.constant}
+        parts += [f"{name} {value:g}" for name, value in settings.items() if value is not None]
+        return self.instance.describe(self.contexts), ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Experiment on {'; '.join(self.describe())}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(["instance", "play"], [self.describe()])

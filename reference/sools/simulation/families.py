@@ -10,23 +10,11 @@ import numpy as np
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import Table
-from sools.simulation.instances import Instance, check_table_size, checked_seed
+from sools.simulation.draws import stream, uniforms, unit_vectors
+from sools.simulation.instances import Instance, check_table_size
 
 Shape = tuple[int, int, int]  # functions, contexts, actions
 Drawn = tuple[Floats, Floats | None]  # values in [−1, 1], and their features if linear
-
-
-def _uniforms(random: Random, *shape: int) -> Floats:
-    """Only `Random.random` is promised to give the same draws in every version."""
-    return np.fromiter(iter(random.random, None), float, math.prod(shape)).reshape(shape)
-
-
-def _unit_vectors(random: Random, *shape: int) -> Floats:
-    """Pairs of normal coordinates, by Box and Muller's method, scaled to length 1."""
-    lengths, turns = _uniforms(random, 2, *shape[:-1], shape[-1] // 2)
-    vectors: Floats = (np.sqrt(-np.log1p(-lengths)) * np.exp(2j * np.pi * turns)).view(float)
-    vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors
 
 
 def _linear(weights: Floats, features: Floats) -> Drawn:
@@ -35,8 +23,8 @@ def _linear(weights: Floats, features: Floats) -> Drawn:
 
 def sphere(random: Random, shape: Shape) -> Drawn:
     """⟨θ, φ⟩ with θ and φ uniform on the unit sphere of R^4."""
-    features = _unit_vectors(random, *shape[1:], 4)
-    return _linear(_unit_vectors(random, shape[0], 4), features)
+    features = unit_vectors(random, *shape[1:], 4)
+    return _linear(unit_vectors(random, shape[0], 4), features)
 
 
 def grid(random: Random, shape: Shape) -> Drawn:
@@ -44,13 +32,13 @@ def grid(random: Random, shape: Shape) -> Drawn:
     side = math.isqrt(shape[0] - 1) + 1
     weights = np.stack(np.divmod(np.arange(shape[0]), side), axis=1)
     weights = (2 * weights - (side - 1)) / (side * math.sqrt(2))
-    return _linear(weights, _unit_vectors(random, *shape[1:], 2))
+    return _linear(weights, unit_vectors(random, *shape[1:], 2))
 
 
 def bumps(random: Random, shape: Shape) -> Drawn:
     """Not linear: each function is a bell around its own peak in the unit square."""
-    places = _uniforms(random, *shape[1:], 2)
-    peaks = _uniforms(random, shape[0], 1, 1, 2)
+    places = uniforms(random, *shape[1:], 2)
+    peaks = uniforms(random, shape[0], 1, 1, 2)
     return 2 * np.exp(-8 * np.square(places - peaks).sum(axis=-1)) - 1, None
 
 
@@ -120,7 +108,7 @@ def built_in(
     if family.square and shape[0] != shape[2]:
         raise ValueError(f"the {name} class needs as many functions as actions")
     check_table_size(math.prod(shape))
-    random = Random(f"instance {checked_seed(seed)}")
+    random = stream("instance", seed)
     values, features = family.draw(random, shape)
     truth = int(random.random() * shape[0]) if family.truth is None else family.truth
     return Instance(name, Table(0.5 + 0.25 * values), 0.5, truth, features)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
-from sools.simulation.instances import MOST_VALUES, Instance, check_table_size
+from sools.simulation.instances import MOST_VALUES, check_table_size
 
 LONGEST_TEXT = 320_000_000
 """The largest instance file in bytes, and the longest line of a trace in characters."""
@@ -63,14 +63,3 @@ def read_file(path: Path, kind: type[File]) -> File:
     except (ValueError, msgspec.ValidationError) as error:
         raise ValueError(f"{path}: {error}") from None
     return content
-
-
-def read_instance(path: str | Path, bound: float | None = None) -> Instance:
-    """Read a JSON object with `values`, `bound` and `truth`. A given `bound` replaces its own."""
-    path = Path(path)
-    content = read_file(path, InstanceFile)
-    try:
-        bound = content.bound if bound is None else bound
-        return Instance.of(content.values, bound, content.truth, path.name)  # type: ignore[arg-type]
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None

@@ -17,49 +17,54 @@ BURST_ROUNDS, QUIET_ROUNDS = 25, 375
 
 
 @dataclass(frozen=True)
-class Phase:
-    """A stretch of rounds with one law at each point. A noise repeats its phases in turn."""
+class Law:
+    """The law at each point, for a stretch of rounds. A noise repeats its laws in turn."""
 
     rounds: int
     up: Floats  # indexed [context, action]
     down: Floats
 
 
-def _phase(means: Floats, up: Floats | float, down: Floats | float, rounds: int = 1) -> Phase:
-    return Phase(rounds, np.broadcast_to(up, means.shape), np.broadcast_to(down, means.shape))
+def two_point_draw(up: float, down: float, uniform: float) -> float:
+    """The noise that a uniform draw from [0, 1) stands for."""
+    return up if uniform * (up + down) < down else -down
 
 
-def two_point(means: Floats, sigma: float) -> list[Phase]:
+def _law(means: Floats, up: Floats | float, down: Floats | float, rounds: int = 1) -> Law:
+    return Law(rounds, np.broadcast_to(up, means.shape), np.broadcast_to(down, means.shape))
+
+
+def two_point(means: Floats, sigma: float) -> list[Law]:
     """±σ."""
-    return [_phase(means, sigma, sigma)]
+    return [_law(means, sigma, sigma)]
 
 
-def skewed(means: Floats, sigma: float) -> list[Phase]:
+def skewed(means: Floats, sigma: float) -> list[Law]:
     """+3σ one time in ten, and otherwise −σ/3."""
-    return [_phase(means, 3 * sigma, sigma / 3)]
+    return [_law(means, 3 * sigma, sigma / 3)]
 
 
-def bernoulli(means: Floats, sigma: float) -> list[Phase]:
+def bernoulli(means: Floats, sigma: float) -> list[Law]:
     """Rewards of 0 or 1. The means set the variance, so σ plays no part."""
     if means.min() < 0 or means.max() > 1:
-        raise ValueError("Bernoulli rewards need the true function's values to lie in [0, 1]")
-    return [_phase(means, 1 - means, means)]
+        raise ValueError("Bernoulli rewards need the true means to lie in [0, 1]")
+    return [_law(means, 1 - means, means)]
 
 
-def bursts(means: Floats, sigma: float) -> list[Phase]:
+def bursts(means: Floats, sigma: float) -> list[Law]:
     """±4σ in one sixteenth of the rounds and none in the rest, so σ² on average."""
     loud = sigma * math.sqrt((BURST_ROUNDS + QUIET_ROUNDS) / BURST_ROUNDS)
-    return [_phase(means, loud, loud, BURST_ROUNDS), _phase(means, 0.0, 0.0, QUIET_ROUNDS)]
+    return [_law(means, loud, loud, BURST_ROUNDS), _law(means, 0.0, 0.0, QUIET_ROUNDS)]
 
 
-def by_action(means: Floats, sigma: float) -> list[Phase]:
+def by_action(means: Floats, sigma: float) -> list[Law]:
     """Noise on the even actions only, so that σ² is the average over the actions."""
     noisy = np.arange(means.shape[1]) % 2 == 0
     size = noisy * sigma / math.sqrt(noisy.mean())
-    return [_phase(means, size, size)]
+    return [_law(means, size, size)]
 
 
-NOISES: dict[str, Callable[[Floats, float], list[Phase]]] = {
+NOISES: dict[str, Callable[[Floats, float], list[Law]]] = {
     "two-point": two_point,
     "skewed": skewed,
     "bernoulli": bernoulli,
@@ -68,8 +73,8 @@ NOISES: dict[str, Callable[[Floats, float], list[Phase]]] = {
 }
 
 
-def phases_of(name: str, means: Floats, sigma: float) -> list[Phase]:
-    """The named noise around the true function's `means`."""
+def laws_of(name: str, means: Floats, sigma: float) -> list[Law]:
+    """The named noise around the true `means`."""
     if name not in NOISES:
         raise ValueError(f"unknown noise {name!r}: choose from {', '.join(NOISES)}")
     if checks.real(sigma, "sigma") < 0:

@@ -10,12 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import Floats, Indices
-from sools.core.levels import threshold
-from sools.theory.invariants import check_run
+from sools.simulation.players import Bystander, name_of
+from sools.theory import Check, Report, Run, check_run
+from sools.theory.display import html_table, number
 from sools.theory.rates import significantly_above
-from sools.theory.record import Run
-from sools.theory.regret import chain_limit
-from sools.theory.report import Check, Report
 
 
 def checkpoints(horizon: int) -> Indices:
@@ -43,49 +41,56 @@ class Curves:
         return Curves(rounds, run.regrets().cumsum()[reached - 1], run.set_sizes()[reached], widest)
 
 
-@dataclass(frozen=True)
-class BandCount:
-    """A band's counted rounds n_i at the end, and the bound that its longest chain gives."""
-
-    band: int
-    count: int
-    bound: float
-
-
-def _band_counts(run: Run, report: Report) -> tuple[BandCount, ...]:
-    counts = []
-    for band, witness in report.witnesses.items():
-        radii = run.radii[run.bands == band]
-        chains = chain_limit(float(radii.max()), threshold(band, run.learner.bound))
-        counts.append(BandCount(band, len(radii), len(witness) * chains))
-    return tuple(counts)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Outcome:
+    name: str
+    label: str  # whose algorithm it is, if its rules say
     rounds: int  # fewer than the horizon if the set became empty
     regret: float
     total_variance: float
+    keeps_set: bool  # if not, the next three speak of the whole class, and reports leave them out
+    width_sum: float
     survivors: int
-    truth_survived: bool
+    truth_survived: bool | None  # None if no function is the true one
     report: Report
     curves: Curves
-    bands: tuple[BandCount, ...]
 
     @staticmethod
     def of(run: Run, horizon: int | None = None) -> "Outcome":
         """Check a run. `horizon` is the one that it was meant to reach, if it stopped short."""
-        report, curves = check_run(run), Curves.of(run, horizon or run.rounds)
+        kind, curves = type(run.learner), Curves.of(run, horizon or run.rounds)
         return Outcome(
+            name=name_of(kind),
+            label=run.learner.rules.label if "definition" in vars(kind) else "",
             rounds=run.rounds,
             regret=float(curves.regret[-1]),
             total_variance=float(run.noise_variances.sum()),
+            keeps_set=kind is not Bystander,
+            width_sum=float(run.widths.sum()),
             survivors=int(curves.survivors[-1]),
-            truth_survived=bool(run.covered().all()),
-            report=report,
+            truth_survived=None if run.truth is None else bool(run.covered().all()),
+            report=check_run(run),
             curves=curves,
-            bands=_band_counts(run, report),
         )
+
+    @property
+    def caveat(self) -> str:
+        """Why the learner has no guarantee in this run. It is empty if it has."""
+        return self.report.caveat
+
+    def _summary(self) -> dict[str, str]:
+        summary = {"rounds": f"{self.rounds:,}", "regret": number(self.regret)}
+        if self.keeps_set:
+            summary |= {"Σω": number(self.width_sum), "survivors": f"{self.survivors:,}"}
+        return summary | {"guarantees": standing([self]) + (self.caveat and f" ({self.caveat})")}
+
+    def __repr__(self) -> str:
+        parts = (f"{key} {text}" for key, text in self._summary().items())
+        return f"<Outcome of {self.name}: {', '.join(parts)}>"
+
+    def _repr_html_(self) -> str:
+        summary = self._summary()
+        return html_table(["learner", *summary], [[self.name, *summary.values()]])
 
 
 def mean_and_margin(samples: ArrayLike) -> tuple[Floats, Floats]:
@@ -103,7 +108,7 @@ def mean_and_margin(samples: ArrayLike) -> tuple[Floats, Floats]:
 
 def truth_losses(outcomes: Sequence[Outcome]) -> int:
     """The number of runs that lost f*."""
-    return sum(not outcome.truth_survived for outcome in outcomes)
+    return sum(outcome.truth_survived is False for outcome in outcomes)
 
 
 @dataclass(frozen=True)
@@ -134,3 +139,12 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
         tightest = broken[0] if broken else max(checks, key=lambda c: (c.ratio, c.cases))
         result.append(Tally(tightest, len(broken), len(outcomes)))
     return sorted(result, key=lambda t: (not t.tightest.sure, t.tightest.band or 0))
+
+
+def standing(outcomes: Sequence[Outcome]) -> str:
+    """Whether a learner's guarantees held, in a word or three."""
+    if any(tally.violated for tally in tallies(outcomes)):
+        return "VIOLATED"
+    if failed := sum(bool(outcome.report.events) for outcome in outcomes):
+        return "one failed" if len(outcomes) == 1 else f"failed in {failed:,}"
+    return "none" if any(outcome.caveat for outcome in outcomes) else "held"

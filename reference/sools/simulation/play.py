@@ -6,8 +6,9 @@ from random import Random
 
 from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
+from sools.simulation.noise import two_point_draw
 from sools.simulation.players import Bystander, Factory, learner_in
-from sools.theory.record import Recorder, Run
+from sools.theory import Recorder, Run
 
 STRIDE = 1000  # rounds between two reports of progress
 
@@ -25,9 +26,10 @@ def simulate(
     instance, player = experiment.instance, experiment.learner(kind, run)
     learner = learner_in(player) or Bystander(instance.table, instance.bound, experiment.delta)
     outsider = isinstance(learner, Bystander)
-    recorder = Recorder(learner if outsider else player, instance.truth)
+    unrealized = instance.means if instance.truth is None else None
+    recorder = Recorder(learner if outsider else player, instance.truth, means=unrealized)
     means = instance.means.tolist()
-    laws = [repeat((p.up.tolist(), p.down.tolist()), p.rounds) for p in experiment.phases]
+    laws = [repeat((p.up.tolist(), p.down.tolist()), p.rounds) for p in experiment.laws]
     rounds = zip(
         _contexts(experiment, learner, player.act, experiment.draws("contexts", run)),
         cycle(chain(*laws)),
@@ -38,8 +40,8 @@ def simulate(
         for context, (ups, downs), uniform in islice(rounds, stride):
             action = player.act(context)
             up, down = ups[context][action], downs[context][action]
-            reward = means[context][action] + (up if uniform * (up + down) < down else -down)
-            recorder.update(context, action, reward, up * down)
+            reward = means[context][action] + two_point_draw(up, down, uniform)
+            recorder.update(context, action, reward, up * down, None, action)
             if outsider:
                 player.update(context, action, reward)
             elif not len(learner.members):

@@ -66,7 +66,7 @@ class _NoLevels(Rules):
 class Bystander(Learner):
     """Keeps every function. It is recorded in place of a player that is no learner."""
 
-    definition = _NoLevels
+    definition, name = _NoLevels, "a player with no set"
 
 
 def learner_in(player: object) -> Learner | None:
