@@ -10,8 +10,9 @@ import numpy as np
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import Table
+from sools.formats.reader import check_table_size
 from sools.simulation.draws import stream, uniforms, unit_vectors
-from sools.simulation.instances import Instance, check_table_size
+from sools.simulation.instances import Instance
 
 Shape = tuple[int, int, int]  # functions, contexts, actions
 Drawn = tuple[Floats, Floats | None]  # values in [−1, 1], and their features if linear

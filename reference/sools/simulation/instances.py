@@ -12,14 +12,9 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import ROUNDING, Floats
 from sools.core.functions import FunctionClass, Table
+from sools.formats.instance import read_instance_file
+from sools.formats.reader import check_table_size
 from sools.theory.display import html_table, plural, printable
-
-MOST_VALUES = 12_000_000
-
-
-def check_table_size(values: int) -> None:
-    if values > MOST_VALUES:
-        raise ValueError(f"a table of {values:,} values is past the limit of {MOST_VALUES:,}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,15 +91,8 @@ class Instance:
 
 def read_instance(path: str | Path, bound: float | None = None) -> Instance:
     """Read a JSON or .npz file. A given `bound` replaces its own."""
-    from sools.simulation.files import InstanceFile, read_file
-
-    path = Path(path)
-    content = read_file(path, InstanceFile)
-    try:
-        bound = content.bound if bound is None else bound
-        return Instance.of(content.values, bound, content.truth, path.name)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    file = read_instance_file(path, bound)
+    return Instance.of(file.table, file.bound, file.truth, Path(path).name, means=file.means)
 
 
 def _tabulated(

@@ -25,11 +25,6 @@ class Law:
     down: Floats
 
 
-def two_point_draw(up: float, down: float, uniform: float) -> float:
-    """The noise that a uniform draw from [0, 1) stands for."""
-    return up if uniform * (up + down) < down else -down
-
-
 def _law(means: Floats, up: Floats | float, down: Floats | float, rounds: int = 1) -> Law:
     return Law(rounds, np.broadcast_to(up, means.shape), np.broadcast_to(down, means.shape))
 

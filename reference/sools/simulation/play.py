@@ -6,9 +6,9 @@ from random import Random
 
 from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
-from sools.simulation.noise import two_point_draw
 from sools.simulation.players import Bystander, Factory, learner_in
 from sools.theory import Recorder, Run
+from sools.theory.noise import two_point_draw
 
 STRIDE = 1000  # rounds between two reports of progress
 
