@@ -10,18 +10,60 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from click.testing import CliRunner
 from scipy import stats
 
 from sools.cli.main import sools
-from sools.core.learners import LEARNERS, UnknownVariance
-from tests.theory.broken_learners import NeverDrops, scaled
+from sools.core.learners import LEARNERS
 
 SOOLS = str(Path(sys.executable).with_name("sools"))
 TINY = ("--instance", "tiny", "--horizon", 300)
 INSTANCE = {"values": [[[0.5, 0.25]], [[0.5, 0.75]]], "bound": 0.5, "truth": 0}
+MINE = """
+import functools, sys
+import sools
+from sools.definition.paper import Algorithm2
+
+class MyRules(Algorithm2):
+    name = "=mine"
+    def radius(self, i, t, W, variance):
+        return self.tau(i) * self.B * self.L(i, t)
+
+class Mine(sools.Learner):
+    definition = MyRules
+
+class Wider(sools.UnknownVariance):
+    def radius(self, level):
+        return 2 * super().radius(level)
+
+class NeverDrops(sools.KnownVariance):
+    def rejected(self):
+        return []
+
+class Hasty(sools.OptimisticLeastSquares):
+    def rejected(self):
+        return [0] if self.round == 3 and self.last > 0.25 else []
+    def record(self, context, action, reward, width=None):
+        super().record(context, action, reward)
+        self.last = reward
+
+class First:
+    def __init__(self, values, bound, delta):
+        print("hello")
+    def act(self, context):
+        return 0
+    def update(self, context, action, reward):
+        pass
+
+def sieved(values, bound, delta):
+    return sools.Sieved(sools.Betting(values, bound, delta))
+
+bold = functools.partial(sools.paper.UnknownVariance, constant=0.5)
+nothing = lambda values, bound, delta: None
+"""
 
 
 def call(*arguments, columns=80):
@@ -41,6 +83,15 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def mine():
+    Path("mine.py").write_text(MINE)
+
+
+def prose(*arguments):
+    return " ".join(call("run", *arguments).stdout.split())
+
+
+@pytest.fixture
 def no_work(monkeypatch):
     def refuse(*arguments, **keywords):
         raise AssertionError("the work began")
@@ -49,30 +100,35 @@ def no_work(monkeypatch):
     monkeypatch.setattr("sools.cli.run.simulate", refuse)
 
 
-def test_the_default_run_shows_the_gain_from_low_noise():
-    learners = report()["learners"]
-    assert list(learners) == list(LEARNERS)
-    ranking = sorted(learners, key=lambda name: learners[name]["regret"])
-    assert ranking == ["betting", "known-variance", "estimated-variance", "unknown-variance", "ols"]
-    assert all(each["truth_survived"] and each["survivors"] < 10 for each in learners.values())
+def test_the_default_run_is_one_screen_and_shows_the_gain_from_low_noise():
+    lines = call("run").stdout.splitlines()
+    assert len(lines) <= 25 and max(map(len, lines)) <= 80
+    rows = {row[0]: row[1:] for row in map(str.split, lines[5:13])}
+    assert list(rows) == list(LEARNERS) and next(iter(rows)) == "paper-known-variance"
+    regret = {name: float(row[0]) for name, row in rows.items()}
+    assert (min(regret, key=regret.get), max(regret, key=regret.get)) == ("betting", "ols")
+    for name, (_, width_sum, _, lost, guarantees) in rows.items():
+        assert regret[name] < float(width_sum.replace(",", ""))
+        assert regret[name] <= regret.get(f"paper-{name}", regret[name])
+        assert (lost, guarantees) == ("no", "held")
 
 
 @pytest.mark.parametrize("more", [(), ("--runs", 3), ("--bands",), ("--noise", "bursts")])
-def test_the_report_fits_a_terminal_and_keeps_the_order(more):
+def test_the_checks_fit_a_terminal_and_keep_the_order(more):
     chosen = [word for name in reversed(LEARNERS) for word in ("--algorithm", name)]
-    text = call("run", *TINY, *chosen, "--show-failure", *more).stdout
+    text = call("run", *TINY, *chosen, "--show-failure", "--checks", *more).stdout
     assert max(map(len, text.splitlines())) <= 80
-    assert sorted(LEARNERS, key=lambda name: text.index(f"\n{name} ")) == list(LEARNERS)
-    assert any(line.split()[:2] == ["betting", "extension"] for line in text.splitlines())
-    assert "trivial" in text
+    assert sorted(LEARNERS, key=lambda name: text.index(f"\n{name} (")) == list(LEARNERS)
+    assert "betting (our extension)" in text and "trivial" in text
     assert (text.count("count, band") > len(LEARNERS)) == ("--bands" in more)
 
 
 def test_the_text_and_the_json_agree():
-    regret = report(*TINY, "--algorithm", "ols")["learners"]["ols"]["regret"]
-    assert regret == 36 * 0.25 + 141 * 0.125 + 123 * 0.0625
+    found = report(*TINY, "--algorithm", "ols")["learners"]["ols"]
+    regret = 36 * 0.25 + 141 * 0.125 + 123 * 0.0625
+    assert (found["regret"], found["width_sum"]) == (regret, 2 * regret)
     rows = [line.split() for line in call("run", *TINY).stdout.splitlines()]
-    assert ["ols", "baseline", f"{regret:.4g}", "2", "yes"] in rows
+    assert ["ols", f"{regret:.4g}", f"{2 * regret:.4g}", "2", "no", "held"] in rows
 
 
 def test_the_seed_decides_everything():
@@ -85,31 +141,96 @@ def test_a_learner_outside_its_assumption_is_left_out_unless_asked_for():
     noisy = (*TINY, "--noise", "bernoulli")
     found = report(*noisy)
     assert found["bound"] == 1
-    assert list(found["broken_assumptions"]) == ["estimated-variance"]
+    assert list(found["broken_assumptions"]) == ["paper-estimated-variance", "estimated-variance"]
     assert "estimated-variance" not in found["learners"]
-    assert "estimated-variance" in report(*noisy, "--show-failure")["learners"]
-    assert "estimated-variance is left out: it assumes" in call("run", *noisy).stdout
+    kept = report(*noisy, "--show-failure")["learners"]["estimated-variance"]
+    assert not kept["guaranteed"] and "same variance" in kept["caveat"]
+    assert "estimated-variance: left out, as it assumes" in prose(*noisy)
 
 
-def test_a_broken_learner_exits_1(monkeypatch):
-    monkeypatch.setitem(LEARNERS, "known-variance", NeverDrops)
-    assert report(*TINY, status=1)["ok"] is False
-    result = call("run", *TINY)
-    assert result.exit_code == 1
-    assert "VIOLATED: known-variance (chain)" in result.stdout
+def test_a_broken_learner_exits_1(mine):
+    options = (*TINY, "--algorithm", "mine.py:NeverDrops")
+    assert report(*options, status=1)["ok"] is False
+    assert call("run", *options).exit_code == 1
+    assert "VIOLATED NeverDrops: chain (band 1), which holds surely, broke" in prose(*options)
 
 
-def test_one_lost_truth_is_an_event_but_many_are_a_violation(monkeypatch):
-    monkeypatch.setitem(LEARNERS, "unknown-variance", scaled(UnknownVariance, 1 / 500))
-    risky = (*TINY, "--algorithm", "unknown-variance", "--sigma", 0.5)
-    singles = [report(*risky, "--seed", seed)["learners"] for seed in range(5)]
-    assert not all(each["unknown-variance"]["truth_survived"] for each in singles)
+def test_one_lost_truth_is_an_event_but_many_are_a_violation(mine):
+    risky = ("--instance", "tiny", "--horizon", 5, "--algorithm", "mine.py:Hasty")
+    singles = [report(*risky, "--seed", seed)["learners"]["Hasty"] for seed in range(8)]
+    unlucky = [each["truth_survived"] for each in singles].index(False)
+    assert "yes one failed Hasty: coverage failed in round 3" in prose(*risky, "--seed", unlucky)
 
-    found = report(*risky, "--runs", 30, status=1)["learners"]["unknown-variance"]
+    found = report(*risky, "--runs", 60, status=1)["learners"]["Hasty"]
     assert [each["name"] for each in found["guarantees"] if each["violated"]] == ["coverage"]
-    exact = stats.binomtest(found["truth_lost"], 30).proportion_ci()
+    exact = stats.binomtest(found["truth_lost"], 60).proportion_ci()
     assert found["truth_lost_interval"] == pytest.approx([exact.low, exact.high])
-    assert f"{found['truth_lost']} of 30" in call("run", *risky, "--runs", 30).stdout
+    assert f"{found['truth_lost']} of 60" in prose(*risky, "--runs", 60)
+
+
+@pytest.mark.parametrize(("constant", "proved"), [(1, [0, 0]), (7, [1, 0]), (16, [1, 1])])
+def test_a_constant_under_the_proved_one_runs_with_no_guarantee(constant, proved):
+    usual, found = report(*TINY)["learners"], report(*TINY, "--constant", constant)["learners"]
+    assert [each["guaranteed"] for each in found.values()] == [1, *proved, 1, 1, 1, 1, 1]
+    changed = {name for name in LEARNERS if found[name] != usual[name]}
+    assert changed == {"paper-estimated-variance", "paper-unknown-variance"}
+    assert ("no guarantee" in prose(*TINY, "--constant", constant)) == (not all(proved))
+
+
+def test_users_own_learners_run_on_any_number_of_jobs(mine):
+    specs = [
+        "greedy",
+        *(f"mine.py:{name}" for name in ("Mine", "Wider", "sieved", "bold", "First")),
+    ]
+    options = (*TINY, *(word for spec in specs for word in ("--algorithm", spec)))
+    found = report(*options, "--csv", "c.csv", "--plot", "p.png")
+    assert report(*options, "--jobs", 2) == found
+    names = ["greedy", "=mine", "Wider", "sieved", "paper-unknown-variance(constant=0.5)", "First"]
+    assert list(found["learners"]) == names
+    for name, each in found["learners"].items():
+        (bound,) = (check for check in each["guarantees"] if check["name"] == "regret")
+        assert each["guaranteed"] == (bound["cases"] > 0) == (name == "sieved")
+        assert (each["survivors"] is None) == (name in ("greedy", "First"))
+    assert "\n'=mine,1," in Path("c.csv").read_text()
+
+
+def test_the_sieve_changes_the_play_and_keeps_the_guarantees():
+    options = ("--functions", 100, "--horizon", 300)
+    usual, sieved = report(*options)["learners"], report(*options, "--sieve")["learners"]
+    for name, found in sieved.items():
+        assert found["guaranteed"] and found["regret"] < usual[name]["regret"]
+        assert "sieve" in [check["name"] for check in found["guarantees"]]
+
+
+def test_means_outside_the_class_give_a_finding_and_no_guarantee():
+    np.savez("off.npz", values=[[[0.5, 0.5]], [[0.75, 0.5]]], bound=0.5, means=[[0.625, 0.875]])
+    options = ("--instance", "off.npz", "--horizon", 300)
+    found = report(*options)
+    assert (found["ok"], found["truth"], found["misfit"]) == (True, None, 0.375)
+    assert found["learners"]["ols"]["regret"] == 300 * 0.25
+    assert not any(
+        each["guaranteed"] or each["truth_survived"] for each in found["learners"].values()
+    )
+    assert "misses by 0.375" in prose(*options) and "held" not in prose(*options)
+
+
+def test_an_emptied_set_is_a_finding(mine):
+    Path("off.json").write_text('{"values": [[[0]], [[1]]], "bound": 1, "means": [[0.5]]}')
+    Path("all.py").write_text(
+        "import sools\nclass All(sools.Betting):\n"
+        "    def rejected(self): return list(self.confidence_set) * (self.round == 8)"
+    )
+    options = ("--instance", "off.json", "--horizon", 50, "--algorithm", "all.py:All")
+    assert report(*options)["learners"]["All"]["empty_sets"] == 1
+    assert "its set emptied after round 7" in prose(*options)
+
+
+@pytest.mark.parametrize("offset", [1e7, -1e7, 1e12])
+def test_values_far_from_zero_run(offset):
+    values = [[[offset + 0.2, offset + 0.1]], [[offset + 0.2, offset + 0.1]]]
+    Path("far.json").write_text(json.dumps({"values": values, "bound": 0.3, "truth": 0}))
+    found = report("--instance", "far.json", "--sigma", 0.3, "--horizon", 100)["learners"]
+    assert all(each["guaranteed"] and each["rounds"] == 100 for each in found.values())
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -156,6 +277,18 @@ def test_the_csv_ends_on_the_reported_figures(runs):
         ("--sigma 0.6", "beyond the bound"),
         ("--noise bernoulli --sigma 0.1", "does not apply"),
         ("--noise bursts --algorithm estimated-variance", "--show-failure"),
+        ("--constant 0", "positive"),
+        ("--constant inf", "finite"),
+        ("--constant 3 --algorithm ols", "none of these"),
+        ("--algorithm osl", "choose from"),
+        ("--algorithm absent.py:Name", "cannot load"),
+        ("--algorithm mine.py:Absent", "no class or function"),
+        ("--algorithm mine.py:nothing", "act and update"),
+        ("--algorithm mine.py:Mine --csv mine.py", "same file"),
+        ("--algorithm uniform --trace t.jsonl", "no sools.Learner"),
+        ("--algorithm ols --trace - --csv -", "same file"),
+        ("--csv /dev/fd/987", "not open"),
+        ("--csv absent/", "absent/"),
         ("--runs 0", "--runs"),
         ("--runs 10001", "--runs"),
         ("--jobs 0", "--jobs"),
@@ -172,24 +305,13 @@ def test_the_csv_ends_on_the_reported_figures(runs):
         ("--instance mine.json --algorithm ols --trace link.json", "same file"),
     ],
 )
-def test_a_bad_call_exits_2_before_any_work(arguments, cause, no_work):
+def test_a_bad_call_exits_2_before_any_work(arguments, cause, no_work, mine):
     Path("mine.json").write_text(json.dumps(INSTANCE))
     Path("link.json").symlink_to("mine.json")
     refusal = report(*arguments.split(), status=2)
     assert refusal["ok"] is False and cause in refusal["error"]
-    assert sorted(os.listdir()) == ["link.json", "mine.json"]
+    assert {*os.listdir()} - {"__pycache__"} == {"link.json", "mine.json", "mine.py"}
     assert json.loads(Path("mine.json").read_text()) == INSTANCE
-
-
-def test_a_failure_at_the_end_leaves_old_files_as_they_were(monkeypatch):
-    def fill_the_disk(experiment, outcomes, file, kind):
-        file.write(b"half")
-        raise OSError("no space left")
-
-    monkeypatch.setattr("sools.cli.figures.write_overview", fill_the_disk)
-    Path("c.csv").write_text("old")
-    report(*TINY, "--csv", "c.csv", "--plot", "p.png", status=2)
-    assert os.listdir() == ["c.csv"] and Path("c.csv").read_text() == "old"
 
 
 def test_a_file_name_stays_text():
@@ -202,7 +324,7 @@ def test_a_file_name_stays_text():
 
 def test_the_commands_load_nothing_slow_until_it_is_used():
     slow = {"matplotlib", "scipy", "rich", "multiprocessing", "sympy", "hypothesis"}
-    code = f"import sys, sools.cli.main; print(sorted({slow} & sys.modules.keys()))"
+    code = f"import sys, sools.cli.run; print(sorted({slow} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
@@ -239,7 +361,7 @@ def long_run(busy):
     )
 
     def workers():
-        return [each for each in command.children() if "spawn_main" in " ".join(each.cmdline())]
+        return [each for each in command.children() if "popen_loky" in " ".join(each.cmdline())]
 
     children = []
     try:

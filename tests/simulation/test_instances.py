@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from sools import eluder_dimension
-from sools.simulation import built_in, read_instance
+from sools import FunctionClass, eluder_dimension
+from sools.simulation import Experiment, Instance, built_in, read_instance
 from sools.simulation.families import FAMILIES
 
 CONTENT = {"values": [[[0.5, 0.25]], [[0.5, 1]]], "bound": 1, "truth": 1}
@@ -83,31 +83,40 @@ def test_a_file_is_read_as_people_save_it(data, tmp_path):
     assert read_instance(str(path), bound=2).bound == 2
 
 
+def test_any_class_of_functions_makes_an_instance():
+    weights, contexts = [[0, 1], [0.5, 0.25], [1, 0]], [np.eye(2), [[0.5, 0.5], [0, 0.25]]]
+    table = np.einsum("fd,xad->fxa", weights, contexts)
+    linear = Instance.of(FunctionClass.linear(weights, 2), 1, 2, contexts=contexts)
+    functions = FunctionClass.from_callables(
+        [lambda x, a, w=w: np.dot(w, x[a]) for w in weights], 2
+    )
+    others = Instance.of(functions, 1, 2, contexts=contexts), Instance.of(linear.table, 1, 2)
+    assert all((each.table.values == table).all() for each in (linear, *others))
+    assert (linear.features == np.array(contexts)).all()
+    with pytest.raises(ValueError, match="contexts="):
+        Instance.of(functions, 1, 2)
+
+
+def test_means_need_not_be_in_the_class():
+    inside = Instance.of(CONTENT["values"], 1, means=[[0.5, 1]])
+    outside = Instance.of(CONTENT["values"], 1, means=[[0.375, 0.5]])
+    assert (inside.truth, inside.misfit, outside.truth, outside.misfit) == (1, 0, None, 0.25)
+    assert outside.means.tolist() == [[0.375, 0.5]]
+    with pytest.raises(ValueError, match=r"1\.25 from the nearest function"):
+        Experiment(Instance.of(CONTENT["values"], 1, means=[[1.5, 0.5]]), sigma=0.25)
+
+
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("given", "cause"),
     [
-        (b"", "not valid JSON"),
-        (b'{"values": [[[0', "not valid JSON"),
-        (b"\x89PNG\r\n", "not valid JSON"),
-        pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
-        (b"[]", "object"),
-        (b'{"values": [[[0]]], "bound": 1}', "truth"),
-        ({"version": 2}, "version"),
-        ({"values": []}, "empty"),
-        ({"values": [[0, 1], [1, 0]]}, "3 dimensions"),
-        ({"values": [[[0, 1]], [[0]]]}, "ragged"),
-        ({"values": [[["0"]], [[0]]]}, "str"),
-        ({"values": [[[float("nan")]], [[0]]]}, "finite"),
-        ({"bound": 0}, "positive"),
-        ({"bound": 0.5}, "beyond the bound"),
-        ({"truth": -1}, "negative"),
+        ({}, "either"),
+        ({"truth": 0, "means": [[0, 0]]}, "not both"),
+        ({"means": [0, 0]}, "shape"),
+        ({"means": [[0, np.nan]]}, "finite"),
         ({"truth": 2}, "too large"),
-        ({"truth": 0.5}, "fractional"),
-        ({"truth": True}, "bool"),
+        ({"truth": 0, "contexts": []}, "empty"),
     ],
 )
-def test_a_bad_file_is_refused_by_name_and_cause(content, cause, tmp_path):
-    path = tmp_path / "bad.json"
-    path.write_bytes(json.dumps(CONTENT | content).encode() if type(content) is dict else content)
-    with pytest.raises(ValueError, match=rf"bad\.json: .*{cause}"):
-        read_instance(path)
+def test_a_bad_instance_is_refused(given, cause):
+    with pytest.raises(ValueError, match=cause):
+        Instance.of(CONTENT["values"], 1, **given)

@@ -3,6 +3,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,13 +14,14 @@ from sools.core.learners import LEARNERS
 from sools.simulation import (
     Experiment,
     Outcome,
+    Results,
     built_in,
     mean_and_margin,
     run_many,
     simulate,
     tallies,
 )
-from sools.simulation.outcomes import BandCount, checkpoints
+from sools.simulation.outcomes import checkpoints
 from sools.simulation.workers import worker_pool
 from sools.theory import Check, Report
 
@@ -34,7 +36,7 @@ def assert_same_as_here(executor):
     there = run_many(SMALL, LEARNERS.values(), 3, executor, told.append)
     np.testing.assert_equal(plain(there), plain(run_many(SMALL, LEARNERS.values(), 3)))
     assert len({run.regret for run in there[Betting]}) == 3
-    assert sum(told) == 5 * 3 * SMALL.horizon
+    assert sum(told) == 8 * 3 * SMALL.horizon
 
 
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, worker_pool])
@@ -69,6 +71,57 @@ class Crashes(Betting):
 def test_an_error_in_a_worker_reaches_the_caller():
     with pytest.raises(ZeroDivisionError, match="mine"), worker_pool(1) as pool:
         run_many(SMALL, [Crashes], 20, pool)
+
+
+def test_workers_take_classes_and_factories_that_no_module_holds():
+    class Local(Betting):
+        def radius(self, level):
+            return 2 * super().radius(level)
+
+    kinds = [Local, partial(Local), lambda values, bound, delta: Local(values, bound, delta)]
+    with worker_pool(1) as pool:
+        there = run_many(SMALL, kinds, 1, pool)
+    assert list(there) == kinds and list(there.named) == ["Local", "Local()", "<lambda>"]
+    assert {run.regret for (run,) in there.values()} == {run_many(SMALL, [Local])[Local][0].regret}
+
+
+def test_results_are_a_dict_and_everything_shows_itself_briefly():
+    experiment = replace(SMALL, instance=replace(SMALL.instance, name="<b>"), noise="bursts")
+    results = run_many(experiment, LEARNERS.values(), 2)
+    assert isinstance(results, dict) and list(results) == list(LEARNERS.values())
+    assert repr(pickle.loads(pickle.dumps(results))) == repr(results)
+    outside = results[LEARNERS["estimated-variance"]][0]
+    for thing, longest in (
+        (results, 1800),
+        (outside, 250),
+        (experiment, 200),
+        (experiment.instance, 99),
+    ):
+        assert len(repr(thing)) < longest
+        assert "<table>" in thing._repr_html_() and "<b>" not in thing._repr_html_()
+    assert all("assumes the same variance" in repr(thing) for thing in (results, outside))
+
+
+def test_two_learners_of_one_name_are_told_apart():
+    kinds = [lambda *given, **rest: Betting(*given, **rest) for _ in range(2)]
+    assert list(run_many(SMALL, kinds).named) == ["<lambda>", "<lambda> #2"]
+
+
+@pytest.mark.parametrize(
+    ("failures", "runs", "words"),
+    [
+        (0, 15, "0 to 0.22 (exact 95% interval), so these runs cannot show"),
+        (5, 15, "0.12 to 0.62 (exact 95% interval), above the 0.05 allowed"),
+        (0, 100, "interval), within the 0.05 allowed"),
+        (15, 15, "far above the 0.05 allowed"),
+    ],
+)
+def test_a_failure_rate_is_told_with_what_the_sample_can_show(failures, runs, words):
+    outcome = Outcome.of(simulate(replace(SMALL, horizon=1), Betting))
+    checks = [Check("coverage", 0, 0, 5 if n < failures else None, 1, 0.05) for n in range(runs)]
+    outcomes = [replace(outcome, report=Report((check,), {})) for check in checks]
+    (finding,) = Results(SMALL, {Betting: outcomes}).findings()
+    assert f"failed in {failures} of {runs} runs" in finding and words in finding
 
 
 @pytest.mark.parametrize("runs", [0, 1.5, 10_001])
@@ -107,8 +160,8 @@ def test_the_curves_are_the_run_at_its_checkpoints():
 def test_band_counts_on_the_tiny_class():
     run = simulate(Experiment(built_in("tiny"), horizon=200), OptimisticLeastSquares)
     # The radius is 2 ln 80 = 8.764, each chain has one point, and round 1 is in no band.
-    expected = BandCount(1, 35, 561), BandCount(2, 141, 2244), BandCount(3, 23, 8975)
-    assert Outcome.of(run).bands == expected
+    expected = {1: (35, 561), 2: (141, 2244), 3: (23, 8975)}
+    assert Outcome.of(run).report.band_counts == expected
 
 
 def test_the_interval_is_students():

@@ -5,7 +5,7 @@ import pytest
 
 from sools import OptimisticLeastSquares
 from sools.simulation import Experiment, Instance, simulate
-from sools.simulation.noise import NOISES, phases_of
+from sools.simulation.noise import NOISES, laws_of
 
 MEANS = np.array([[0.25, 0.5, 0.0], [0.125, 0.75, 0.5], [0.0, 0.25, 1.0]])
 SIGMA, ROUNDS = 0.125, 8000
@@ -37,9 +37,9 @@ def test_the_rewards_have_the_stated_mean_and_variance(name, effort):
 @pytest.mark.parametrize("name", sorted(NOISES.keys() - {"bernoulli"}))
 @pytest.mark.parametrize("actions", [1, 2, 5])
 def test_sigma_squared_is_the_average_variance(name, actions):
-    phases = phases_of(name, np.zeros((2, actions)), SIGMA)
-    variances = [(phase.up * phase.down).mean() for phase in phases]
-    average = np.average(variances, weights=[phase.rounds for phase in phases])
+    laws = laws_of(name, np.zeros((2, actions)), SIGMA)
+    variances = [(law.up * law.down).mean() for law in laws]
+    average = np.average(variances, weights=[law.rounds for law in laws])
     assert average == pytest.approx(SIGMA**2, rel=1e-12)
 
 

@@ -7,14 +7,14 @@ import pytest
 
 from sools import Betting, KnownVariance, OptimisticLeastSquares
 from sools.core.learners import LEARNERS
-from sools.simulation import Experiment, Outcome, built_in, simulate
+from sools.simulation import Experiment, Greedy, Outcome, Uniform, built_in, simulate
 
 SMALL = Experiment(built_in("sphere", functions=40, contexts=4), sigma=0.05, horizon=1200)
 
 
 class DropsAll(KnownVariance):
     def rejected(self):
-        return list(range(len(self.confidence_set))) if self.round == 8 else []
+        return list(self.confidence_set) if self.round == 8 else []
 
 
 def test_cyclic_contexts_take_turns():
@@ -51,6 +51,28 @@ def test_learners_share_the_draws_of_a_run_and_a_longer_run_extends_a_shorter():
     assert len(set(map(tuple, others))) == 3
 
 
+def test_a_seed_gives_these_draws_in_every_version():
+    run = simulate(replace(SMALL, horizon=8), Betting)
+    assert (SMALL.instance.truth, run.contexts.tolist()) == (30, [1, 2, 1, 1, 1, 2, 0, 0])
+    assert run.rewards[:3] == pytest.approx([0.4490896499, 0.3242241741, 0.3490896499], abs=1e-9)
+
+
+def test_uniform_play_has_the_average_regret_and_draws_of_its_own():
+    means, run = SMALL.instance.means, simulate(SMALL, Uniform)
+    assert run.regrets().mean() == pytest.approx(
+        (means.max(axis=1) - means.mean(axis=1)).mean(), 0.1
+    )
+    assert (run.actions == simulate(SMALL, Uniform).actions).all()
+    assert (run.actions != simulate(SMALL, Uniform, 1).actions).any()
+
+
+def test_greedy_play_follows_the_least_squares_fit():
+    run, values = simulate(replace(SMALL, horizon=50), Greedy), SMALL.instance.table.values
+    losses = np.square(values[:, run.contexts, run.actions] - run.rewards)
+    for t, context in enumerate(run.contexts):
+        assert run.actions[t] == values[losses[:, :t].sum(axis=1).argmin(), context].argmax()
+
+
 def test_an_empty_set_ends_the_run_and_its_curves_stand_still():
     told = []
     run = simulate(SMALL, DropsAll, progress=told.append)
@@ -75,7 +97,8 @@ def test_an_empty_set_ends_the_run_and_its_curves_stand_still():
 )
 def test_the_experiment_knows_whose_assumption_it_breaks(changes, broken):
     experiment = replace(SMALL, **changes)
-    assert [name for name, kind in LEARNERS.items() if experiment.broken_assumption(kind)] == broken
+    found = [name for name, kind in LEARNERS.items() if experiment.broken_assumption(kind)]
+    assert found == [f"paper-{name}" for name in broken] + broken
 
 
 def test_known_variance_is_told_the_largest_variance():
@@ -92,6 +115,7 @@ def test_known_variance_is_told_the_largest_variance():
         {"seed": -1},
         {"delta": 0},
         {"variance": -1},
+        {"constant": 0},
     ],
 )
 def test_a_bad_experiment_is_refused(changes):

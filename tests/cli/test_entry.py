@@ -1,0 +1,81 @@
+"""Status 1 means a failed guarantee or proof, and nothing else."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from sools.cli.main import SUMMARIES
+from tests.cli.test_run import SOOLS, TINY, call, scratch  # noqa: F401
+
+RUN = f"{SOOLS} run --instance tiny --horizon 5 --algorithm ols"
+
+
+def shell(line, **streams):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.run(["bash", "-c", line], timeout=120, **streams)
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        (f"{RUN} 2>&-", 0),
+        (f"{RUN} --runs 2 --jobs 2 <&- >&- 2>&-", 0),
+        (f"{RUN} --csv - >&-", 2),
+        (f"{RUN} 2>/dev/full", 0),
+        (f"{RUN} --json >/dev/full", 2),
+        (f"{RUN} --sigma 9 --json >/dev/full 2>/dev/full", 2),
+        (f"{SOOLS} --help >/dev/full", 2),
+        (f"{SOOLS} nothing 2>/dev/full", 2),
+        (f"{SOOLS} check nothing 2>/dev/full", 2),
+        (f"{SOOLS} check - <&-", 2),
+        (f"PYTHONIOENCODING=cp1252 {RUN} --checks", 0),
+        (f"PYTHONIOENCODING=cp437 {SOOLS} run --instance 漢", 2),
+    ],
+    ids=lambda value: str(value).replace(RUN, "RUN").replace(SOOLS, "sools"),
+)
+def test_no_stream_or_code_page_gives_status_1(line, status):
+    result = shell(line)
+    assert result.returncode == status
+    assert b"Traceback" not in result.stderr and b"Exception" not in result.stderr
+
+
+@pytest.mark.parametrize("line", [f"{RUN} --csv c.csv", f"{RUN} --csv c.csv --trace -"])
+def test_a_closed_pipe_ends_the_command_quietly_and_costs_no_file(line):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = shell(line, stdout=writer)
+    os.close(writer)
+    assert result.returncode == 141 and b"Error" not in result.stderr
+    assert os.listdir() == ["c.csv"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "cause"),
+    [
+        ("1 / 0", 2, "ZeroDivisionError: division by zero (in Mine, at "),
+        ("assert False", 2, "mine.py, line 4"),
+        ("sys.exit(1)", 2, "SystemExit: 1"),
+        ("sys.exit(0)", 2, "SystemExit: 0"),
+        ("raise EOFError('\\x1b[2J')", 2, "EOFError: \\x1b[2J"),
+        ("self.act(context)", 2, "RecursionError"),
+        ("return -1", 2, "action -1 is negative"),
+        ("return 9", 2, "action 9 is too large"),
+        ("raise KeyboardInterrupt", 130, ""),
+    ],
+)
+def test_a_fault_in_a_users_learner_is_no_violation(fault, status, cause):
+    Path("mine.py").write_text(
+        f"import sys, sools\nclass Mine(sools.Betting):\n def act(self, context):\n  {fault}"
+    )
+    result = call("run", *TINY, "--algorithm", "mine.py:Mine", "--json")
+    assert result.exit_code == status and cause in result.stderr
+    if status == 2:
+        assert result.stderr.count("\n") == 1 and cause in json.loads(result.stdout)["error"]
+
+
+@pytest.mark.parametrize("name", SUMMARIES)
+def test_every_listed_command_exists(name):
+    assert call(name, "--help").exit_code == 0
