@@ -1,0 +1,128 @@
+"""Proving that a learner keeps whatever one of the eight would keep.
+
+Coverage bounds the true function's distance by a radius whatever else has been dropped. So it
+carries over to a learner with the same filters and no smaller radius, estimate or wealth limit.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from proofs_check.radius.mirror import Mirror, behind
+from proofs_check.radius.symbols import Path, Unproved, always, slope
+from sools.core.learners import LEARNERS, Factory, takes
+from sools.definition import notation, paper, tight, wealth
+from sools.definition.rules import Rules
+
+
+def _shipped() -> list[dict[str, object]]:
+    """The code of the proved learners, to see whether a user's file has patched it."""
+    kinds = [k for each in LEARNERS.values() for k in (*each.__mro__, *each.definition.__mro__)]
+    owners = [*kinds, notation, paper, tight, wealth]
+    return [{k: v for k, v in vars(owner).items() if k != "__slotnames__"} for owner in owners]
+
+
+_SHIPPED = _shipped()
+
+
+class Pair:
+    """The user's learner and a proved one's rules, on the same symbols."""
+
+    def __init__(self, factory: Factory, proved: type[Rules], path: Path) -> None:
+        self.path, self.mirror = path, Mirror(path)
+        given = {"variance": path.variance} if takes(factory, "variance") else {}
+        build = self.mirror.of(factory, "the factory")
+        self.learner = build(self.mirror.values, bound=path.B, delta=path.delta, **given)
+        self.mirror.learner, self.mine = self.learner, self.learner.rules
+        # With no assumption of its own, a learner can rely only on σ² ≤ B².
+        variance = given.get("variance", self.mine.first_variance())
+        variance = variance if self.mine.assumption and not self.mine.estimates else path.B**2
+        settings = {"variance": variance} if "variance" in {f.name for f in fields(proved)} else {}
+        self.theirs = self.mirror.of(proved)(path.N, path.B, path.delta, **settings)
+
+    def active(self, rules: Any) -> bool:
+        levels = rules.levels(self.path.t)
+        if levels.step != 1:
+            raise Unproved("its levels go up in steps")
+        return bool(levels.start <= self.path.i <= levels.stop - 1)
+
+
+def _filters(pair: Pair) -> bool:
+    mine, theirs, path = pair.mine, pair.theirs, pair.path
+    if any(getattr(mine, key) != getattr(theirs, key) for key in ("estimates", "bets", "B", "N")):
+        return False
+    first = mine.levels(path.t)
+    if not (first.start >= 0 and first.stop <= path.q + 1):  # the range of the symbol i
+        return False
+    return not pair.active(mine) or (
+        pair.active(theirs) and mine.admits(path.i, path.width) == theirs.admits(path.i, path.width)
+    )
+
+
+def _wealth(pair: Pair) -> bool:
+    limit = pair.mirror.of(wealth.limit)
+    return not pair.mine.bets or pair.path.at_least(limit(pair.mine), limit(pair.theirs))
+
+
+def _estimate(pair: Pair) -> bool:
+    mine, theirs, path = pair.mine, pair.theirs, pair.path
+    if not mine.estimates:
+        return True
+    V = path.unknown("V", 0, lambda V: [V >= 0])
+    return (
+        mine.assumption == theirs.assumption
+        and behind(mine).kind.fitted in (Rules.fitted, paper.EstimatedVariance.fitted)
+        and path.at_least(mine.first_variance(), theirs.first_variance())
+        and path.at_least(mine.estimate(path.t, V), theirs.estimate(path.t, V))
+    )
+
+
+def _radius(pair: Pair) -> bool:
+    path, learner, theirs = pair.path, pair.learner, pair.theirs
+    if not pair.active(pair.mine):
+        return True
+    radius = learner.radius(path.i)
+    if isinstance(radius, float) and radius == math.inf:
+        return True
+    variance = learner.variance if theirs.estimates else theirs.first_variance()
+    W = learner.least_loss(path.i)
+    # Our Algorithm 2's radius is the least of W/2^k + … over k, so any one k is enough to reach.
+    fitting = max(0, math.ceil(-math.log2(abs(slope(radius, W) or 1))))
+    for k in *path.wholes, fitting:
+        pair.mirror.k = k
+        if path.at_least(radius, theirs.radius(path.i, path.t, W, variance)):
+            return True
+    return False
+
+
+PARTS: dict[str, Callable[[Pair], bool]] = {
+    "levels and filters": _filters,
+    "wealth limit": _wealth,
+    "variance estimate": _estimate,
+    "radius": _radius,
+}
+
+
+def prove(factory: Factory) -> str:
+    """The name of a proved learner whose coverage carries over. Otherwise raises `Unproved`."""
+
+    def holds(part: Callable[[Pair], bool], proved: type[Rules], path: Path) -> bool:
+        try:
+            return part(Pair(factory, proved, path))
+        except Unproved:
+            raise
+        except Exception as error:
+            raise Unproved(f"on symbols it raises {type(error).__name__}: {error}") from error
+
+    if _shipped() != _SHIPPED:
+        raise Unproved("it patches the proved learners themselves")
+    short: dict[str, str] = {}
+    for name, learner in LEARNERS.items():
+        failing = (p for p in PARTS if not always(partial(holds, PARTS[p], learner.definition)))
+        if (part := next(failing, None)) is None:
+            return name
+        if PARTS[part] is not _filters:
+            short[name] = f"its {part} was not shown to reach that of {name}"
+    raise Unproved("; ".join(short.values()) or "no proved learner has its levels and filters")
