@@ -106,7 +106,7 @@ def test_the_default_run_is_one_screen_and_shows_the_gain_from_low_noise():
     rows = {row[0]: row[1:] for row in map(str.split, lines[5:13])}
     assert list(rows) == list(LEARNERS) and next(iter(rows)) == "paper-known-variance"
     regret = {name: float(row[0]) for name, row in rows.items()}
-    assert (min(regret, key=regret.get), max(regret, key=regret.get)) == ("betting", "ols")
+    assert regret["betting"] < regret["paper-known-variance"] < regret["ols"]
     for name, (_, width_sum, _, lost, guarantees) in rows.items():
         assert regret[name] < float(width_sum.replace(",", ""))
         assert regret[name] <= regret.get(f"paper-{name}", regret[name])
@@ -188,8 +188,8 @@ def test_users_own_learners_run_on_any_number_of_jobs(mine):
     names = ["greedy", "=mine", "Wider", "sieved", "paper-unknown-variance(constant=0.5)", "First"]
     assert list(found["learners"]) == names
     for name, each in found["learners"].items():
-        (bound,) = (check for check in each["guarantees"] if check["name"] == "regret")
-        assert each["guaranteed"] == (bound["cases"] > 0) == (name == "sieved")
+        bounded = any(check["cases"] for check in each["guarantees"] if check["name"] == "regret")
+        assert each["guaranteed"] == bounded == (name == "sieved")
         assert (each["survivors"] is None) == (name in ("greedy", "First"))
     assert "\n'=mine,1," in Path("c.csv").read_text()
 

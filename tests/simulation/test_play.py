@@ -69,8 +69,10 @@ def test_uniform_play_has_the_average_regret_and_draws_of_its_own():
 def test_greedy_play_follows_the_least_squares_fit():
     run, values = simulate(replace(SMALL, horizon=50), Greedy), SMALL.instance.table.values
     losses = np.square(values[:, run.contexts, run.actions] - run.rewards)
-    for t, context in enumerate(run.contexts):
-        assert run.actions[t] == values[losses[:, :t].sum(axis=1).argmin(), context].argmax()
+    for t in range(1, 50):
+        assert run.actions[t] == values[losses[:, :t].sum(axis=1).argmin(), run.contexts[t]].argmax()
+    tiny = Experiment(built_in("tiny"), horizon=1)
+    assert {simulate(tiny, Greedy, number).actions[0] for number in range(30)} == {0, 1, 2, 3}
 
 
 def test_an_empty_set_ends_the_run_and_its_curves_stand_still():

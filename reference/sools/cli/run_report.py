@@ -26,13 +26,14 @@ def show(results: Results, broken: dict[str, str], checks: bool, every_band: boo
     for why in dict.fromkeys(broken.values()):
         if names := [n for n in broken if broken[n] == why and n not in results.named]:
             say_wrapped(f"{', '.join(names)}: left out, as {why}. --show-failure runs it.")
-    verdict = "No guarantee was violated." if results.ok else "A guarantee was VIOLATED."
+    verdict = "No violation was found." if results.ok else "A guarantee was VIOLATED."
     say(verdict + ("" if checks else " --checks shows each one."))
     if checks and results.runs > 1:
         say("Each is shown in the first run that broke it, or else the closest.")
     for name, runs in results.named.items() if checks else ():
-        say(f"\n{name}" + (runs[0].label and f" ({runs[0].label})"))
-        _show_guarantees(tallies(runs), every_band)
+        if found := tallies(runs):
+            say(f"\n{name}" + (runs[0].label and f" ({runs[0].label})"))
+            _show_guarantees(found, every_band)
 
 
 def _show_guarantees(results: list[Tally], every_band: bool) -> None:

@@ -15,6 +15,8 @@ from sools.theory import Check, Report, Run, check_run
 from sools.theory.display import html_table, number
 from sools.theory.rates import significantly_above
 
+UNCHECKED = Report((), {}, "it has no guarantee, and only its regret is measured")
+
 
 def checkpoints(horizon: int) -> Indices:
     """The rounds at which curves are kept: geometric up to T/10, and then every T/100."""
@@ -69,7 +71,7 @@ class Outcome:
             width_sum=float(run.widths.sum()),
             survivors=int(curves.survivors[-1]),
             truth_survived=None if run.truth is None else bool(run.covered().all()),
-            report=check_run(run),
+            report=UNCHECKED if kind is Bystander else check_run(run),
             curves=curves,
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, cycle, islice, repeat
 from random import Random
 
+from sools.core import checks
 from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
 from sools.simulation.players import Bystander, Factory, learner_in
@@ -28,7 +29,7 @@ def simulate(
     outsider = isinstance(learner, Bystander)
     unrealized = instance.means if instance.truth is None else None
     recorder = Recorder(learner if outsider else player, instance.truth, means=unrealized)
-    means = instance.means.tolist()
+    means, actions = instance.means.tolist(), instance.table.actions
     laws = [repeat((p.up.tolist(), p.down.tolist()), p.rounds) for p in experiment.laws]
     rounds = zip(
         _contexts(experiment, learner, player.act, experiment.draws("contexts", run)),
@@ -39,6 +40,8 @@ def simulate(
         stride = min(STRIDE, experiment.horizon - start)
         for context, (ups, downs), uniform in islice(rounds, stride):
             action = player.act(context)
+            if type(action) is not int or not 0 <= action < actions:
+                action = checks.index(action, actions, "action")
             up, down = ups[context][action], downs[context][action]
             reward = means[context][action] + two_point_draw(up, down, uniform)
             recorder.update(context, action, reward, up * down, None, action)

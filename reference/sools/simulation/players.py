@@ -11,6 +11,7 @@ from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
 from sools.core.sieve import Sieved
 from sools.definition.rules import Rules
+from sools.simulation.draws import uniforms
 
 Factory = Callable[..., Any]
 """Called as a learner's class is. It is also given a `seed` for the run, if it takes one."""
@@ -36,14 +37,17 @@ class Greedy:
 
     name = "greedy"
 
-    def __init__(self, values: FunctionClass, bound: float, delta: float) -> None:
+    def __init__(self, values: FunctionClass, bound: float, delta: float, seed: int = 0) -> None:
         self.functions, self.losses = values, np.zeros(values.size)
+        # Ties go by a random order, or a class that lists f* first would give it away.
+        self.order = uniforms(Random(seed), values.size).argsort()
 
     def act(self, context: Any) -> int:
-        return int(self.functions.at(context)[:, self.losses.argmin()].argmax())
+        fit = self.order[self.losses.argmin()]
+        return int(self.functions.at(context)[:, fit].argmax())
 
     def update(self, context: Any, action: int, reward: float) -> None:
-        self.losses += np.square(self.functions.column(context, action) - reward)
+        self.losses += np.square(self.functions.column(context, action)[self.order] - reward)
 
 
 BASELINES: dict[str, Factory] = {"uniform": Uniform, "greedy": Greedy}
