@@ -1,61 +1,109 @@
-"""`sools check`: judge a recorded trace."""
+"""`sools check`: judge recorded traces."""
 
-import sys
+from collections.abc import Callable
 from dataclasses import asdict
 
 import click
 
-from sools.cli.options import tolerance_option
-from sools.cli.output import json_option, number, plural, progress_bar, say, say_json
-from sools.oracle.checking import check_trace, open_trace
+from sools.cli import entry
+from sools.cli.output import json_option, number, plural, printable, progress_bar, say, say_json
+from sools.loading import load
+from sools.oracle.checking import check_trace
+from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 from sools.oracle.verdict import Verdict
 
 
 @click.command()
-@click.argument("trace")
-@tolerance_option
+@click.argument("traces", metavar="TRACE...", nargs=-1, required=True)
+@click.option(
+    "--tolerance",
+    type=float,
+    default=DEFAULT_TOLERANCE,
+    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
+)
+@click.option("--reference", metavar="SPEC", help="Judge by this learner: file.py:Name, or a name.")
+@click.option("--plain", is_flag=True, help="Judge with the definition alone, which is slow.")
 @json_option
-def check(trace: str, tolerance: float, as_json: bool) -> None:
-    """Judge a recorded trace.
+def check(
+    traces: tuple[str, ...], tolerance: float, reference: str | None, plain: bool, as_json: bool
+) -> None:
+    """Judge recorded traces.
 
-    TRACE is a file of JSON Lines, or - for standard input.
+    A TRACE is a file of JSON Lines, or - for standard input. Each gets its own verdict, and with
+    --json its own line. The exit status is the highest.
     """
-    with open_trace(0 if trace == "-" else trace) as file, progress_bar("Judging", None) as advance:
-        verdict = check_trace(file, tolerance, progress=advance)
+    checked_tolerance(tolerance)
+    factory = None if reference is None else load(reference)
+
+    def judged(trace: str) -> Verdict:
+        with progress_bar("Judging", None):
+            return check_trace(0 if trace == "-" else trace, tolerance, factory, plain=plain)
+
+    entry.finish(
+        max(_report(trace, judged, len(traces) > 1, tolerance, as_json) for trace in traces)
+    )
+
+
+def _report(
+    trace: str, judged: Callable[[str], Verdict], several: bool, tolerance: float, as_json: bool
+) -> int:
+    if several and not as_json:
+        say(f"{trace}:".replace("\n", "\\n"))
+    name = {"file": printable(trace)}
+    try:
+        verdict = judged(trace)
+    except (ValueError, OSError, MemoryError) as error:
+        if not several:
+            raise
+        if as_json:
+            say_json({"ok": False, "error": entry.cause(error)} | name)
+        else:
+            say(f"  NO VERDICT: {entry.cause(error)}")
+        return 2
     if as_json:
-        say_json(
-            {"ok": verdict.ok, "algorithm": verdict.algorithm, "tolerance": tolerance}
-            | (verdict.violation.as_json() if verdict.violation else {})
-            | asdict(verdict.reach)
-            | {"unjudged_lines": verdict.unjudged_lines, "truth": verdict.truth}
-        )
+        say_json(_as_json(verdict, tolerance) | name)
     else:
-        _show(verdict, tolerance)
-    sys.exit(0 if verdict.ok else 1)
+        say("\n".join("  " * several + line for line in _text(verdict, tolerance).splitlines()))
+    return 0 if verdict.ok else 1
 
 
-def _show(verdict: Verdict, tolerance: float) -> None:
-    reach = verdict.reach
-    if verdict.violation:
-        say(f"VIOLATION: {verdict.violation.describe()}")
-    else:
-        say(f"OK: every step is legal for {verdict.algorithm}, at tolerance {tolerance:g}.")
-    say(
+def _as_json(verdict: Verdict, tolerance: float) -> dict[str, object]:
+    return (
+        {"ok": verdict.ok, "algorithm": verdict.algorithm, "tolerance": tolerance}
+        | (verdict.violation.as_json() if verdict.violation else {})
+        | asdict(verdict.reach)
+        | {"lazy_share": verdict.reach.lazy_share, "unjudged_lines": 0, "truth": verdict.truth}
+        | {"guaranteed": not verdict.caveat, "twin": verdict.twin}
+    )
+
+
+def _text(verdict: Verdict, tolerance: float) -> str:
+    reach, name = verdict.reach, verdict.algorithm.encode("unicode_escape").decode()[:100]
+    lines = [
+        f"VIOLATION: {verdict.violation.describe()}"
+        if verdict.violation
+        else f"OK: every step is legal for {name}, at tolerance {tolerance:g}.",
         f"Judged {plural(reach.rounds, 'round')}: {reach.reported_eliminated:,} reported "
-        f'"eliminated" and {reach.reported_width:,} reported "width".\n'
+        f'"eliminated" and {reach.reported_width:,} reported "width".',
         f"{plural(reach.drops, 'drop')}, {plural(reach.choice_ties, 'tie')} of actions, "
         f"{reach.centre_ties:,} of centres, "
-        f"{plural(reach.by_tolerance, 'step')} passed only by the tolerance."
-    )
-    if verdict.ok and not reach.drops:
-        say("No function was dropped, so this says little about the radii.")
-    if verdict.ok and reach.empty_sets:
-        say(
-            f"The set is empty in round {reach.rounds:,}, which ends the run; "
-            f"{plural(verdict.unjudged_lines, 'later line')} not judged."
+        f"{plural(reach.by_tolerance, 'step')} passed only by the tolerance.",
+    ]
+    if reach.lazy:
+        share = number(100 * reach.lazy_share)
+        lines.append(
+            f"The step was skipped in {plural(reach.lazy, 'lazy round')}: {share}% of all."
         )
+    if verdict.ok and not reach.drops:
+        lines.append("No function was dropped, so this says little about the radii.")
+    if verdict.ok and reach.empty_sets:
+        later = plural(reach.rounds_after_empty, "later round")
+        lines.append(f"The set is empty in round {reach.rounds:,}, and in {later}.")
+    if verdict.caveat:
+        lines.append(f"{name}: {verdict.caveat}.")
     if truth := verdict.truth:
         fate = "survived"
         if truth.lost_in is not None:
             fate = f"was lost in round {truth.lost_in:,}, which is in itself no violation"
-        say(f"Regret {number(truth.regret)}. The true function {fate}.")
+        lines.append(f"Regret {number(truth.regret)}. The true function {fate}.")
+    return "\n".join(lines)

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from os import PathLike
 from typing import IO, Annotated, Any, Self, TypeVar
@@ -30,6 +30,7 @@ class Reader:
 
     def __init__(self, source: Source, longest: int = LONGEST_TEXT) -> None:
         self.longest, self.number, self.line = longest, 0, ""
+        self._place: int | None = None
         self._cleanup = ExitStack()
         file: Any = source
         if isinstance(source, str | PathLike | int):
@@ -60,6 +61,18 @@ class Reader:
         if len(text) > self.longest:
             raise ValueError(f"the file is past the limit of {self.longest:,} characters")
         return parse(text)
+
+    def mark(self) -> None:
+        """Remember this place, if the file can go back to it."""
+        with suppress(OSError):
+            self._place = self.file.tell() if self.file.seekable() else None
+
+    @property
+    def can_rewind(self) -> bool:
+        return self._place is not None
+
+    def rewind(self) -> None:
+        self.file.seek(self._place or 0)
 
     def blame(self, error: Exception) -> str:
         """The error, with the number and the start of the line last read."""

@@ -121,14 +121,16 @@ class TraceReader(Reader):
 
     def header(self) -> Header:
         for content in self:
-            return as_header(content)
+            header = as_header(content)
+            self.mark()
+            return header
         raise ValueError("the trace is empty: it has no header and no rounds")
 
-    def rounds(self) -> Iterator[Round]:
+    def rounds(self, may_end: bool = False) -> Iterator[Round]:
         content = None
         for content in self:
             if "format" in content and is_header(content):
                 raise ValueError("a second header: a trace holds one run")
             yield typed(content, Round)
-        if content is None:
+        if content is None and not may_end:
             raise ValueError("the trace has a header but no rounds")

@@ -1,72 +1,69 @@
 """Judging a trace as it streams by."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import TextIO
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import replace
 
-from sools.core.learner import Learner
+import msgspec
+
+from sools.core.learners import Factory, named
+from sools.formats.reader import Source
+from sools.formats.trace import Round, TraceReader
+from sools.oracle import hints
 from sools.oracle.judge import DEFAULT_TOLERANCE, Judge, checked_tolerance
-from sools.oracle.trace import ROUND, Header, Round, decode, decode_header, numbered_lines
 from sools.oracle.verdict import Verdict, Violation
 
 
-def open_trace(source: str | Path | int) -> TextIO:
-    """Open a path or a file descriptor. Only ignored keys can hold text that is not ASCII."""
-    return open(source, encoding="utf-8-sig", errors="replace")
-
-
-class TraceReader:
-    """A trace's header and rounds. As a context, it adds the current line to any ValueError."""
-
-    def __init__(self, file: TextIO) -> None:
-        self._lines = numbered_lines(file)
-        self._number, self._line = 0, ""
-
-    def header(self) -> Header:
-        for self._number, line in self._lines:  # noqa: B020
-            return decode_header(line)
-        raise ValueError("the trace is empty: it has no header and no rounds")
-
-    def __iter__(self) -> Iterator[Round]:
-        header_line = self._number
-        for self._number, self._line in self._lines:  # noqa: B020
-            yield decode(self._line, ROUND)
-        if self._number == header_line:
-            raise ValueError("the trace has a header but no rounds")
-
-    def skip_rest(self) -> int:
-        return sum(1 for _ in self._lines)
-
-    def __enter__(self) -> "TraceReader":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, ValueError) and self._number and not str(error).startswith("line "):
-            second_header = '"sools-trace"' in self._line
-            cause = "a second header: a trace holds one run" if second_header else error
-            error.args = (f"line {self._number}: {cause}",)
-
-
 def check_trace(
-    file: TextIO,
+    file: Source,
     tolerance: float = DEFAULT_TOLERANCE,
-    reference: type[Learner] | None = None,
-    progress: Callable[[int], object] = lambda rounds: None,
+    reference: Factory | None = None,
+    *,
+    plain: bool = False,
+    watch: Callable[[Judge, Round], object] | None = None,
 ) -> Verdict:
-    """Judge a trace up to its first violation. An unusable trace raises ValueError."""
+    """Judge a path or an open file, to its end or its first violation.
+
+    An unusable trace raises ValueError, and one that cannot be judged its subclass `Undecided`.
+    `plain` judges with the definition alone. `watch` sees each line just before it is judged.
+    """
     checked_tolerance(tolerance)
     with TraceReader(file) as reader:
         header = reader.header()
-        judge = Judge(header, tolerance, reference)
-        algorithm = header.algorithm
-        del header  # its lists are several times the size of the table
+        judge = Judge(header, tolerance, reference, plain=plain)
+        name = "" if reference else judge.learner.rules.twin
+        # The header's lists are several times the size of the table, and are let go.
+        header = msgspec.structs.replace(header, values=[], weights=[], truth=None)
+
+        def new_twin() -> Judge | None:
+            try:
+                return Judge(header, tolerance, named(name), None, plain, copy(judge.functions))
+            except ValueError:  # there is no twin
+                return None
+
+        # A pipe is read once, so there the twin keeps step until its own first objection.
+        twin = None if reader.can_rewind else new_twin()
         try:
-            for count, line in enumerate(reader, 1):
+            for line in reader.rounds():
+                if twin and not _accepts(twin, [line]):
+                    twin = None
+                if watch:
+                    watch(judge, line)
                 judge.judge(line)
-                if judge.ended:
-                    break
-                if count % 1000 == 0:
-                    progress(1000)
         except Violation as violation:
-            return Verdict(algorithm, violation, judge.reach, judge.truth)
-        return Verdict(algorithm, None, judge.reach, judge.truth, reader.skip_rest())
+            if reader.can_rewind and (twin := new_twin()):
+                reader.rewind()
+            if not twin or not _accepts(twin, reader.rounds(may_end=True)):
+                return judge.verdict(violation)
+            violation.hints.append(hints.twin(name))
+            return replace(judge.verdict(violation), twin=name)
+    return judge.verdict()
+
+
+def _accepts(judge: Judge, lines: Iterable[Round]) -> bool:
+    try:
+        for line in lines:
+            judge.judge(line)
+    except (Violation, ValueError):
+        return False
+    return not judge.doubt

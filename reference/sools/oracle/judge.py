@@ -1,22 +1,26 @@
-"""The judge: checks each reported round, then follows the candidate rather than itself."""
+"""The judge: every rule about a line. It checks each report, then follows it rather than itself."""
 
-import contextlib
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import UNSET
 
 from sools.core import checks
+from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
-from sools.core.levels import band
-from sools.core.survivors import Point
-from sools.oracle import legality
-from sools.oracle.trace import Header, Round
-from sools.oracle.verdict import Reach, Truth, Undecided, Violation
-from sools.theory.reading import WEALTH, best_k, deciders, objections
+from sools.core.learners import Factory
+from sools.formats.trace import Header, Round
+from sools.oracle import hints, legality, tally
+from sools.oracle.allowance import Allowance
+from sools.oracle.rounding import SAMPLE, SINGLE, SINGLE_TOLERANCE, Rounding, spelling
+from sools.oracle.verdict import Reach, Truth, Undecided, Verdict, Violation
 
 DEFAULT_TOLERANCE = 1e-9
-SINGLE_TOLERANCE = 1e-4
+Result = TypeVar("Result")
 
 
 def checked_tolerance(tolerance: float) -> float:
@@ -26,194 +30,301 @@ def checked_tolerance(tolerance: float) -> float:
 
 
 class Judge:
-    """Judges one run. `reference` replaces the learner that the header names."""
+    """Judges one run. `reference` replaces the learner that the header names.
+
+    An illegal line raises `Violation`, and an unusable one `ValueError`. A step that only rounding
+    explains is followed, and the first is kept in `doubt`: the run can then no longer pass.
+    """
 
     def __init__(
         self,
         header: Header,
         tolerance: float = DEFAULT_TOLERANCE,
-        reference: type[Learner] | None = None,
+        reference: Factory | None = None,
         reach: Reach | None = None,
+        plain: bool = False,
+        functions: FunctionClass | None = None,
     ) -> None:
-        self.tolerance = checked_tolerance(tolerance)
-        self.learner = header.learner(reference)
-        self.reach = reach or Reach()
+        self.tolerance, self.reach = checked_tolerance(tolerance), reach or Reach()
+        self.algorithm, self.bound = header.algorithm, header.bound
+        self.functions = functions or header.functions()
+        self.functions.leeway = max(checks.ROUNDING, tolerance)
+        self.doubt: Undecided | None = None
         self.ended = False  # the set is empty
+        self._round = 1
+        self._linear = self.functions.weights is not None
+        self._allowed, self._slack = Allowance(tolerance), tolerance * header.bound
+        self._rounding = Rounding(header, self.functions, tolerance)
+        self._blur = self._slack + 2 * self._rounding.for_gaps().value  # of the judge's own width
+        self._hints: dict[str, str] = {}
+        self._assumed: int | None = None  # an unreported step that rounding could have changed
+        self._tolerated = 0  # the last round that needed the tolerance
+        self._clear: set[float] = set()  # widths that need no look at the thresholds
+
+        self.learner = self._within_bound(partial(header.learner, reference, self.functions))
+        if not isinstance(self.learner, Learner):
+            raise ValueError(f"a reference must be a sools learner, not {self.learner!r:.60}")
+        if plain:
+            self.learner.plain()
         self.truth = None
         if header.truth is not None:
-            self.truth = Truth(checks.index(header.truth, self.learner.functions.size, "truth"))
-            self._means = header.values[self.truth.function]
-        self._slack = self.tolerance * self.learner.bound
-        self._hints: dict[str, str] = {}
-        self._tolerated = False  # in the current round
+            self.truth = Truth(checks.index(header.truth, self.functions.size, "truth"))
+            self._means = (header.values or header.weights)[self.truth.function]
 
     def judge(self, line: Round) -> None:
-        """Both halves of a round. Raises `Violation`, or `ValueError` for an unusable line."""
+        """Both halves of a round."""
         self.shrink(line)
-        if not self.ended:
-            self.play(line)
+        self.play(line)
+
+    def verdict(self, violation: Violation | None = None) -> Verdict:
+        """On the lines so far. With a doubt and no violation there is none, and it is raised."""
+        if self.doubt and not violation:
+            raise self.doubt
+        return Verdict(
+            self.algorithm,
+            violation,
+            self.reach,
+            self.truth,
+            "" if self.learner.guaranteed else "no guarantee is proved for this learner",
+        )
 
     def shrink(self, line: Round) -> None:
         """Judge the step from G_{t−1} to G_t, and take it."""
-        self.reach.rounds += 1
-        self.reach.reported_width += line.width is not None
-        self._tolerated = False
+        reach, eliminated = self.reach, line.eliminated
+        if self.ended:
+            self._round += 1
+            reach.rounds_after_empty += 1
+            self._survivors(eliminated or ())
+            return
+        self._round = self.learner.round
+        reach.rounds += 1
+        reach.reported_eliminated += eliminated is not UNSET
+        if line.lazy:
+            reach.lazy += 1
+            if eliminated:
+                reason = "the step is said to be skipped, yet a function is eliminated"
+                raise self._violation("lazy", reason, function=self._survivors(eliminated)[0])
+            return
         own = self.learner.rejected()
-        if line.eliminated is None:
-            self._note_hidden_tie()
-            reported = own
-        else:
-            self.reach.reported_eliminated += 1
-            reported = self._positions(line.eliminated) if line.eliminated else []
-        if own or reported:
-            self._drop(set(reported), set(own))
-            if self.ended and line.eliminated is None and (line.chosen, line.width) != (None, None):
+        if eliminated is UNSET:
+            self._look_for_hidden_tie()
+            if own:
+                self._drop(own, own)
+            if self.ended and line.choice is UNSET and line.action is not None:
                 raise self._violation("empty set", "the set is empty, yet an action was chosen")
+        elif own or eliminated:
+            self._drop(self._survivors(eliminated or ()), own)
 
     def play(self, line: Round) -> None:
         """Judge the choice and the width, and record the reward under that width."""
-        learner = self.learner
-        context, action, reward = line.played()
-        point = learner.survivors.at(context, action)
-        reward = learner.checked_reward(point, reward)
-        optimistic = learner.survivors.optimistic_values(context)
-        choice = action if line.chosen is None else line.chosen
-        offered = None
-        if line.available is not None:
-            offered = checks.available(line.available, len(optimistic))
+        if self.ended:
+            self._play_on_empty_set(line)
+            return
+        learner, choice, reported = self.learner, line.choice, line.width
+        if choice is None or reported is None:
+            key = "choice" if choice is None else "width"
+            raise self._violation("empty set", f"{key} is null, but the set is not empty")
+        context, action, reward = line.played(self._linear)
+        if self._linear:
+            context = self._features(context)
         try:
-            self._judge_choice(checks.index(choice, len(optimistic), "choice"), optimistic, offered)
-        except Violation as violation:
-            if line.choice is UNSET:
-                violation.hints.append('If the learner did not choose the action, record "choice".')
-            raise
+            optimistic = learner.optimistic_values(context)
+        except ValueError:
+            optimistic = self._within_bound(partial(learner.optimistic_values, context))
+        action = checks.index(action, len(optimistic), "action")
+        choice = action if choice is UNSET else checks.index(choice, len(optimistic), "choice")
+        offered = (
+            None if line.available is None else checks.available(line.available, len(optimistic))
+        )
+        if len(rewards := self._rounding.rewards) < SAMPLE:
+            rewards.add(reward)
+
+        self._judge_choice(line, choice, optimistic, offered)
         if offered is not None and action not in offered:
             raise ValueError(f"action {action} was played, but is not available")
-        width = self._judged_width(line.width, point)
-        if self.truth is not None:
-            means = self._means[int(context)]
+        width = own = learner.width(context, action)
+        if reported is not UNSET:
+            self.reach.reported_width += 1
+            width = self._judged_width(reported, own)
+        if width not in self._clear:
+            width = self._filed_width(line, width, own, reward - optimistic[action])
+        try:
+            learner.record(context, action, reward, None if width == own else width)
+        except ValueError:
+            self._within_bound(partial(learner.record, context, action, reward, width))
+        if self.truth:
+            means = context.dot(self._means).tolist() if self._linear else self._means[int(context)]
             best = max(means if offered is None else [means[other] for other in offered])
-            self.truth.regret += best - means[int(action)]
-        learner.record(point, reward, width)
+            self.truth.regret += best - means[action]
 
-    def _positions(self, eliminated: Sequence[float]) -> list[int]:
-        indices, size = self.learner.survivors.indices, self.learner.functions.size
-        functions = [checks.index(f, size, "eliminated function") for f in eliminated]
-        positions = indices.searchsorted(functions).clip(max=len(indices) - 1)
-        if (gone := indices[positions] != functions).any():
-            function = functions[gone.argmax()]
-            reason = f"function {function} is eliminated, but was dropped in an earlier round"
-            raise self._violation("nesting", reason, function=function)
-        return list(positions.tolist())
+    def _features(self, rows: Sequence[Sequence[float]]) -> Any:
+        self.functions.actions = len(rows)
+        self._rounding.note_features(rows)
+        if not rows or len(set(map(len, rows))) > 1:
+            raise ValueError("features must be a table [action][feature], with rows of one length")
+        return np.array(rows)
 
-    def _drop(self, reported: set[int], own: set[int]) -> None:
-        learner, reach = self.learner, self.reach
-        if reported == own:
-            self._note_depth()
-        else:
-            dropped = np.zeros(len(learner.survivors.indices), dtype=bool)
-            dropped[list(reported)] = True
-            if violation := legality.fault(learner, dropped, self.tolerance):
-                if self.tolerance < SINGLE_TOLERANCE:
-                    with contextlib.suppress(Undecided):
-                        if not legality.fault(learner, dropped, SINGLE_TOLERANCE):
-                            self._suggest_precision(0.0)
-                violation.hints = list(self._hints.values())
-                raise violation
-            if legality.fault(learner, dropped, 0.0):
-                self._tolerate()
-        reach.centre_ties += legality.centres_disagree(learner, self.tolerance)
-        if not reported:
-            return
-        if self.truth and self.truth.function in learner.survivors.indices[list(reported)]:
-            self.truth.lost_in = learner.round
-        learner.drop(list(reported))
-        reach.drops += len(reported)
-        self.ended = not len(learner.survivors.indices)
-        reach.empty_sets += self.ended
+    def _play_on_empty_set(self, line: Round) -> None:
+        for key in ("choice", "width"):
+            if getattr(line, key) not in (None, UNSET):
+                raise self._violation("empty set", f"the set is empty, yet a {key} is reported")
+        # Nothing is learnt any more, but what the line holds must still be well formed.
+        if line.eliminated is UNSET and line.choice is UNSET:
+            line.played(self._linear)
+        context = line.features if self._linear else line.context
+        if context is not None:
+            self.functions.at(self._features(context) if self._linear else context)  # type: ignore[arg-type]
+        if line.available is not None:
+            checks.available(line.available, self.functions.actions)
+        if line.action is not None:
+            checks.index(line.action, self.functions.actions, "action")
+
+    def _survivors(self, eliminated: Sequence[float]) -> list[int]:
+        """The functions that a line eliminates, ascending."""
+        size = self.functions.size
+        functions = sorted(checks.index(f, size, "eliminated function") for f in eliminated)
+        if len(set(functions)) < len(functions):
+            raise ValueError(
+                "eliminated repeats a function, so it may be a mask: list their numbers, once each"
+            )
+        if functions and (gone := set(functions).difference(self.learner.confidence_set)):
+            reason = f"function {min(gone)} is eliminated, but was dropped in an earlier round"
+            raise self._violation("nesting", reason, function=min(gone))
+        return functions
+
+    def _drop(self, reported: list[int], own: list[int]) -> None:
+        learner = self.learner
+        if reported != own:
+            fault = partial(legality.fault, learner, np.isin(learner.members, reported))
+            try:
+                self._judge_drop(fault)
+            except Undecided as doubt:
+                self.doubt = self.doubt or doubt
+        tally.count_step(self.reach, learner, self._allowed, reported, reported == own)
+        if self.truth and self.truth.function in reported:
+            self.truth.lost_in = self._round
+        learner.drop(reported)
+        self.ended = not len(learner.members)
+
+    def _judge_drop(self, fault: Callable[[Allowance], Violation | None]) -> None:
+        if violation := fault(self._allowed):
+            excuse = self._rounding.for_steps()
+            if real := fault(excuse):
+                # Prefer the plain report, unless it blames what rounding could explain.
+                same = real.numbers.get("function") == violation.numbers.get("function")
+                raise self._blamed(violation if same else real)
+            if excuse.strays and fault(replace(excuse, strays=())):
+                t = min(stray.first for _, stray in excuse.strays)
+                cause = f"the width in round {t} has too few digits to show its side of a threshold"
+                raise Undecided(self._round, f'{cause}. Record "width" in full')
+            self._excuse(lambda tolerance: not fault(Allowance(tolerance)))
+        elif fault(Allowance(0)):
+            self._tolerate()
 
     def _judge_choice(
-        self, choice: int, optimistic: list[float], offered: list[int] | None
+        self, line: Round, choice: int, optimistic: list[float], offered: list[int] | None
     ) -> None:
+        rivals = optimistic if offered is None else [optimistic[action] for action in offered]
+        best = max(rivals)
         if offered is not None and choice not in offered:
             reason = f"action {choice} was chosen, but is not available"
             raise self._violation("choice", reason, choice=choice, available=offered)
-        rivals = optimistic if offered is None else [optimistic[action] for action in offered]
-        best = max(rivals)
-        if optimistic[choice] < best:
-            if best - optimistic[choice] > self._slack:
-                self._suggest_precision(best - optimistic[choice])
-                reason = f"action {choice} does not have the highest optimistic value"
-                raise self._violation("choice", reason, choice=choice, optimistic_values=optimistic)
-            self._tolerate()
-        if rivals.count(best) > 1:
-            self.reach.choice_ties += 1
-
-    def _judged_width(self, reported: float | None, point: Point) -> float:
-        """The width that decides the round's band."""
-        bound, t = self.learner.bound, self.learner.round
-        if reported is None:
-            if "width" not in self._hints and self._near_threshold(point.width):
-                self._hints["width"] = (
-                    f"In round {t} the width was on a threshold, and may fall on either side. "
-                    'That could explain this: record "width".'
-                )
-            return point.width
-        if reported in (point.width, point.spread):
-            return point.width
-        if not abs(reported - point.width) <= self._slack:
-            self._suggest_precision(abs(reported - point.width))
-            reason = "the width is not max - min over the set, at the action played"
-            raise self._violation("width", reason, reported=reported, width=point.width)
-        self._tolerate()
-        width = min(max(reported, 0.0), bound)
-        if width and point.width and band(width, bound) != band(point.width, bound):
-            self._hints.setdefault(
-                "digits",
-                f"In round {t} the reported width {reported} put the round in another band than "
-                f'{point.width} would. If it was rounded for printing, record "width" in full. '
-                "In single precision, B must also be a power of two.",
+        if optimistic[choice] < best and not self._near(
+            best - optimistic[choice], Allowance.on_gap
+        ):
+            reason = f"action {choice} does not have the highest optimistic value"
+            violation = self._violation(
+                "choice", reason, choice=choice, optimistic_values=optimistic
             )
+            violation.hints += [hints.CHOICE] * (line.choice is UNSET)
+            raise violation
+        self.reach.choice_ties += rivals.count(best) > 1
+
+    def _judged_width(self, reported: float, own: float) -> float:
+        rounding = self._rounding
+        if len(rounding.widths) < SAMPLE * (1 if reported == own else 2):
+            rounding.widths.add(reported)
+        if reported == own:
+            return own
+        rounding.inexact = True
+        if not self._near(abs(reported - own), Allowance.on_width):
+            reason = "the width is not max - min over the set, at the action played"
+            raise self._violation("width", reason, reported=reported, width=own)
+        return min(max(reported, 0.0), self.bound)
+
+    def _filed_width(self, line: Round, width: float, own: float, error: float) -> float:
+        """The width that decides the round's band. One by a threshold is remembered."""
+        t, rounding = self._round, self._rounding
+        tau = self.bound * 2.0 ** round(math.log2(width / self.bound)) if width > self._blur else 0
+        gap = abs(width - tau)
+        if not 0 < tau < self.bound or gap > self._blur + 1e-5 * width:
+            if len(self._clear) < 4096:
+                self._clear.add(width)
+            return width
+        if line.width is UNSET and gap <= self._slack:
+            self._hints.setdefault("width", hints.unreported_width(t))
+            return width
+        if line.width is not UNSET and gap <= self._slack:
+            key = "by threshold" if gap or width != own else "on threshold"
+            if key not in self._hints:
+                self._hints[key] = hints.reported_width(t, width, tau)
+        rounding.note_stray(t, tau, width, max(abs(error), abs(error + width)))
+        # In single precision the threshold is rounded too, and a width that equals it is on it.
+        single = self.tolerance >= SINGLE_TOLERANCE and 0 < width - tau <= 2 * SINGLE * tau
+        if single and spelling(width).single and np.float32(width) == np.float32(tau):
+            rounding.snapped = True
+            return tau
         return width
 
-    def _near_threshold(self, width: float) -> bool:
-        if width <= self._slack:  # only levels too deep to matter tell such widths apart
+    def _look_for_hidden_tie(self) -> None:
+        learner = self.learner
+        if self._assumed or "eliminated" in self._hints or len(learner.members) == 1:
+            return
+        if not legality.is_forced(learner, self._rounding.for_steps()):
+            if legality.is_forced(learner, self._allowed):
+                self._assumed = self._round
+            else:
+                self._hints["eliminated"] = hints.unreported_tie(self._round)
+
+    def _near(self, error: float, allowance: Callable[[Allowance, float], float]) -> bool:
+        """Whether the tolerance covers an error, or else rounding could explain it."""
+        if error <= self._slack:
+            self._tolerate()
+        elif error <= allowance(self._rounding.for_gaps(), self.bound):
+            self._excuse(lambda tolerance: error <= tolerance * self.bound)
+        else:
             return False
-        bound, learner = self.learner.bound, self.learner
-        return learner.filter(width - self._slack) != learner.filter(
-            min(width + self._slack, bound)
-        )
+        return True
 
-    def _note_hidden_tie(self) -> None:
-        if "eliminated" not in self._hints and (
-            legality.centres_disagree(self.learner, self.tolerance)
-            or legality.on_an_edge(self.learner, self.tolerance)
-        ):
-            self._hints["eliminated"] = (
-                f"In round {self.learner.round} a tie allowed more than one set, and the "
-                'reference\'s was assumed. That could explain this: record "eliminated".'
-            )
+    def _within_bound(self, attempt: Callable[[], Result]) -> Result:
+        """The result of an attempt that checks the bound. Rounding may be why it refuses."""
+        try:
+            return attempt()
+        except ValueError:
+            excuse, leeway = self._rounding.for_gaps(), self.functions.leeway
+            self.functions.leeway = (excuse.on_gap(self.bound) + excuse.reward) / self.bound
+            result = attempt()
+            needed, self.functions.leeway = self.functions.leeway, leeway
+            self._excuse(lambda tolerance: needed <= tolerance)
+            self.functions.leeway = needed
+            return result
 
-    def _suggest_precision(self, error: float) -> None:
-        if error <= SINGLE_TOLERANCE * self.learner.bound:
-            self._hints["precision"] = (
-                "In single precision, use tolerance 1e-4, at which this step passes. In doubles "
-                "the error is real, and can be far larger than this margin."
-            )
-
-    def _note_depth(self) -> None:
-        reach = self.reach
-        for level in deciders(objections(self.learner)):
-            if level != WEALTH:
-                reach.deepest_level = max(level, reach.deepest_level or 0)
-                if (k := best_k(self.learner, level)) is not None:
-                    reach.largest_k = max(k, reach.largest_k or 0)
+    def _excuse(self, passes_at: Callable[[float], bool]) -> None:
+        """Doubt this round, and keep the least power of ten at which all doubted ones pass."""
+        self.doubt = doubt = self.doubt or Undecided(self._round, self._rounding.cause(), 1e-4)
+        while doubt.tolerance and not passes_at(doubt.tolerance):
+            doubt.tolerance = round(10 * doubt.tolerance, 4) if doubt.tolerance < 0.1 else None
 
     def _tolerate(self) -> None:
-        self.reach.by_tolerance += not self._tolerated
-        self._tolerated = True
+        self.reach.by_tolerance += self._tolerated != self._round
+        self._tolerated = self._round
 
     def _violation(self, rule: str, reason: str, **numbers: object) -> Violation:
-        violation = Violation(self.learner.round, rule, reason, **numbers)
+        return self._blamed(Violation(self._round, rule, reason, **numbers))
+
+    def _blamed(self, violation: Violation) -> Violation:
+        if self._assumed and violation.rule != "lazy":
+            cause = f"rounding could have changed the drops of round {self._assumed}"
+            raise Undecided(self._round, f'{cause}, which went unreported. Record "eliminated"')
         violation.hints = list(self._hints.values())
         return violation

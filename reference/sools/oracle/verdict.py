@@ -1,4 +1,4 @@
-"""What the oracle says: a violation, and how much was judged."""
+"""What the oracle says: a violation, a doubt, and how much was judged."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,23 +27,40 @@ class Violation(Exception):
 
 
 class Undecided(ValueError):
-    """The ties in a step are too many to search. That is no fault of the implementation."""
+    """A step that can be neither passed nor blamed. It would pass at `tolerance`, if given."""
+
+    def __init__(self, round_number: int, cause: str, tolerance: float | None = None) -> None:
+        super().__init__(round_number, cause, tolerance)
+        self.round, self.cause, self.tolerance = round_number, cause, tolerance
+
+    def __str__(self) -> str:
+        advice = f" At --tolerance {self.tolerance:g}, it passes." if self.tolerance else ""
+        return f"cannot judge round {self.round}, which is left undecided: {self.cause}.{advice}"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Reach:
     """How much was really judged."""
 
-    rounds: int = 0
+    rounds: int = 0  # up to the one that empties the set
     reported_eliminated: int = 0  # rounds that had the key
     reported_width: int = 0
+    lazy: int = 0  # rounds whose shrinking step was skipped
     drops: int = 0  # functions
     choice_ties: int = 0  # rounds with several optimistic actions
     centre_ties: int = 0  # steps with a drop at stake, on which the possible centres disagree
     by_tolerance: int = 0  # rounds that would be illegal at tolerance 0
     empty_sets: int = 0
+    rounds_after_empty: int = 0
     deepest_level: int | None = None  # of those that alone decided a drop
     largest_k: int | None = None
+
+    @property
+    def lazy_share(self) -> float:
+        return self.lazy / max(self.rounds, 1)
+
+    def __repr__(self) -> str:
+        return f"<Reach: {self.rounds:,} rounds, {self.lazy:,} lazy, {self.drops:,} drops>"
 
 
 @dataclass(slots=True)
@@ -55,7 +72,7 @@ class Truth:
     lost_in: int | None = None  # the first round whose set lacks it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Verdict:
     """The judgement of one trace."""
 
@@ -63,8 +80,16 @@ class Verdict:
     violation: Violation | None
     reach: Reach = field(default_factory=Reach)
     truth: Truth | None = None
-    unjudged_lines: int = 0  # those after the set became empty
+    caveat: str = ""  # why the rules that it was judged by have no guarantee, if so
+    twin: str | None = None  # a learner under which the whole trace is legal, though not this one
 
     @property
     def ok(self) -> bool:
         return self.violation is None
+
+    def __repr__(self) -> str:
+        if self.violation:
+            return f"<VIOLATION in {self.algorithm}: {self.violation}>"
+        return (
+            f"<OK for {self.algorithm}: {self.reach.rounds:,} rounds, {self.reach.drops:,} drops>"
+        )
