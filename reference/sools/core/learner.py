@@ -92,7 +92,7 @@ class Learner:
     def act(self, context: Any, available: Iterable[int] | None = None) -> int:
         """The optimistic action, the lowest on a tie. Changes nothing."""
         if available is None and not self._emptied:
-            return self._engine.choice(context)
+            return self._engine.optimistic(context)[0]
         optimistic = self.optimistic_values(context)
         return max(checks.available(available, len(optimistic)), key=optimistic.__getitem__)
 
@@ -108,13 +108,13 @@ class Learner:
 
     def radius(self, level: int) -> float:
         """β_i in the current round. Override this to try other constants."""
-        return self.rules.radius(level, self.round, self.least_loss(level), self.variance)
+        return self._engine.radius(level)
 
     # The rest opens up a round, for the judge, `explain` and learners that skip a step.
 
     def optimistic_values(self, context: Any) -> list[float]:
         """U_t(context, a), for each action a."""
-        return list(self._running().optimistic_values(context))
+        return self._running().optimistic(context)[1].copy()
 
     def record(self, context: Any, action: int, reward: float, width: float | None = None) -> None:
         """Take in a round, under its own width or the one given. Nothing is dropped yet."""
@@ -125,8 +125,8 @@ class Learner:
         self._engine.record(context, action, reward, width)
 
     def least_loss(self, level: int) -> float:
-        """W_i. An empty set has none, and gives 0."""
-        return 0.0 if self._emptied else self._engine.least_loss(level)
+        """W_i, the loss of the level's centre."""
+        return self._running().least_loss(level)
 
     def ball(self, level: int, centre: int | None = None) -> Ball:
         """The level's test of the present set, around its centre or any other survivor."""

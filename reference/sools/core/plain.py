@@ -29,11 +29,9 @@ class Plain:
     def confidence_set(self) -> tuple[int, ...]:
         return tuple(self.loop.G)
 
-    def optimistic_values(self, context: Any) -> list[float]:
-        return self.loop.optimistic_values(self.functions.at(context, self.rules.B).tolist())
-
-    def choice(self, context: Any) -> int:
-        return self.loop.act(self.functions.at(context, self.rules.B).tolist())
+    def optimistic(self, context: Any) -> tuple[int, list[float]]:
+        values = self.functions.at(context, self.rules.B).tolist()
+        return self.loop.act(values), self.loop.optimistic_values(values)
 
     def width(self, context: Any, action: int) -> float:
         return self.loop.width(self.functions.column(context, action, self.rules.B).tolist())
@@ -46,6 +44,11 @@ class Plain:
 
     def least_loss(self, i: int) -> float:
         return self.loop.ball(i).least_loss
+
+    def radius(self, i: int) -> float:
+        return self.rules.radius(
+            i, self.t, self.least_loss(i) if self.loop.G else 0.0, self.variance
+        )
 
     def ball(self, i: int, centre: int | None) -> Ball:
         return self.loop.ball(i, centre)

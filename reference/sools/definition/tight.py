@@ -56,8 +56,8 @@ class UnknownVariance(paper.Algorithm2):
         """The k that gives the least radius. Margins grow with k, so the search can stop."""
         best, least, k = 0, inf, 0
         while self.margin(i, k) < least:
-            if self.radius_k(i, k, W) < least:
-                best, least = k, self.radius_k(i, k, W)
+            if (radius := self.radius_k(i, k, W)) < least:
+                best, least = k, radius
             k += 1
         return best
 

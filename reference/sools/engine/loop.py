@@ -1,131 +1,228 @@
-"""The loop of `definition.paper`, on running sums."""
+"""The loop of `definition.paper`, on running sums. Functions go in and out by their numbers."""
 
 from collections.abc import Callable, Collection, Hashable
+from math import inf
 from typing import Any
-
-import numpy as np
 
 from sools.definition.notation import Ball
 from sools.definition.rules import Rules
 from sools.engine.bands import LEVELS, band
-from sools.engine.regression import Regression
-from sools.engine.survivors import Survivors, TableSurvivors
-from sools.engine.types import Floats, Functions, Indices
+from sools.engine.estimate import Estimate
+from sools.engine.formulas import Formulas
+from sools.engine.level import Level
+from sools.engine.survivors import FULLNESS, whole_class
+from sools.engine.types import Floats, Functions, Indices, Point
 from sools.engine.wealth import Wealth
+
+LONGEST_WAIT = 512  # rounds
+WAITING_VALUES = 1 << 19  # that the waiting rounds of a class other than a table may hold
 
 
 class Engine:
     def __init__(self, rules: Rules, functions: Functions) -> None:
-        self.rules, self.functions = rules, functions
-        kind = Survivors if functions.rows is None else TableSurvivors
-        self.survivors = kind(functions, rules.B, np.arange(rules.N))
-        self.t, self.variance = 1, rules.first_variance()
-        self.levels: dict[int, Regression] = {}
-        self.common_loss = 0.0
+        self.rules, self.functions, self.bound = rules, functions, rules.B
+        self.formulas = Formulas(rules)
+        self.survivors = whole_class(functions, rules.B)
+        self.t = 1
+        self.levels: dict[int, Level] = {}  # each from the first round that it admits
+        # A round of width 0 adds no distance, and the same loss to every survivor.
+        self.common_rounds, self.common_loss = 0, 0.0
+        self.estimate = Estimate(rules, self.formulas) if rules.estimates else None
         self.wealth = Wealth(rules) if rules.bets else None
-        self.totals = np.zeros(rules.N)
-        self._filters: dict[int, list[int]] = {}
+        self.due: dict[Level, None] = {}  # the levels that could drop a function now
+        self.next_chores = 1.0
+        self._by_band: dict[int, list[Level]] = {}
 
     @property
     def members(self) -> Indices:
         return self.survivors.members
 
-    def confidence_set(self) -> tuple[int, ...]:
-        return self.survivors.numbers
+    @property
+    def variance(self) -> float:
+        return self.estimate.settle() if self.estimate else self.rules.first_variance()
 
-    def optimistic_values(self, context: Any) -> list[float]:
-        return self.survivors.optimistic_values(context)
+    def confidence_set(self) -> tuple[int, ...]:
+        return self.survivors.as_tuple()
+
+    def optimistic(self, context: Any) -> tuple[int, list[float]]:
+        return self.survivors.optimistic(context)
 
     def width(self, context: Any, action: int) -> float:
         return self.survivors.at(context, action).width
 
-    def _filter(self, width: float) -> list[int]:
-        key = band(width, self.rules.B)
-        if key not in self._filters or not self.rules.steady:
-            self._filters[key] = [i for i in range(LEVELS) if self.rules.admits(i, width)]
-        return self._filters[key]
-
     def record(self, context: Any, action: int, reward: float, width: float | None) -> None:
-        point, rules = self.survivors.at(context, action), self.rules
-        if not -rules.B <= reward - point.lowest <= point.spread + rules.B:
-            self.functions.check_reward(reward, point.column, rules.B)
-        width = point.width if width is None else width
+        point = self.survivors.at(context, action)
+        above, spread = reward - point.lowest, point.spread
+        if not -self.bound <= above <= spread + self.bound:
+            self.functions.check_reward(reward, point.column, self.bound)
+        played = point, reward
         if self.wealth:
             self.wealth.bet(point, reward, self.t)
-        if point.spread == 0 and width == 0:
-            self.common_loss += (point.lowest - reward) ** 2
+        if self.estimate:
+            self.estimate.waiting.append(played)
+        if spread or width:
+            levels = point.levels
+            if levels is None or width is not None:
+                levels = self._admitting(point, width)
+            square = spread * spread
+            # The most by which two survivors' squared errors differ, or a little more.
+            drift = spread * (abs(above) + abs(above - spread))
+            for level in levels:
+                level.waiting.append(played)
+                level.mass = mass = level.mass + square
+                level.lead = lead = level.lead - drift
+                if mass > level.any_safe and (lead <= 0 or mass > level.safe) and level.settle():
+                    self.due[level] = None
         else:
-            errors = np.square(point.values - reward)
-            for i in self._filter(width):
-                if i not in self.levels:
-                    self.levels[i] = Regression(self.survivors)
-                self.levels[i].add(point, errors)
+            self.common_rounds += 1
+            self.common_loss += above * above
         self.t += 1
-        if rules.estimates:
-            self.totals += np.square(point.column - reward)
-            whole = len(rules.fitted(self.confidence_set())) == rules.N
-            V = float((self.totals if whole else self.totals[self.members]).min())
-            self.variance = min(self.variance, rules.estimate(self.t, V))
+        if self.t >= self.next_chores:
+            self._chores()
 
-    def least_loss(self, i: int) -> float:
-        common = self.common_loss * self.rules.admits(i, 0.0)
-        level = self.levels.get(i)
-        return common + level.losses.item(level.centre) if level else common
-
-    def ball(self, i: int, centre: int | None) -> Ball:
-        level = self.levels.get(i) or Regression(self.survivors)
-        position = level.centre if centre is None else int(self.members.searchsorted(centre))
-        W = self.least_loss(i)
-        losses = level.losses + self.common_loss * self.rules.admits(i, 0.0)
-        radius = self.rules.radius(i, self.t, W, self.variance)
-        distances = level.distances(position).copy() if level.visits else level.losses
-        rounds = sum(level.visits.values())
-        return Ball(
-            i, rounds, self.members.item(position), W, radius, self.members, losses, distances
-        )
-
-    def rejected(self, radius: Callable[[int], float] | None) -> list[int]:
-        active = self.rules.levels(self.t)
-        positions = self.wealth.exposed() if self.wealth else []
-        for i, level in self.levels.items():
-            if i in active:
-                beta = (
-                    radius(i)
-                    if radius
-                    else self.rules.radius(i, self.t, self.least_loss(i), self.variance)
-                )
-                positions += level.outside(beta)
-        return positions and self.members[sorted(set(positions))].tolist()
-
-    def log_wealth(self) -> Floats | None:
-        return self.wealth.logs.copy() if self.wealth else None
+    def rejected(self, override: Callable[[int], float] | None) -> list[int]:
+        """The survivors that fail some test. An `override` of the radius is asked every time."""
+        slots = self.wealth.exposed() if self.wealth and self.wealth.anyone_exposed else []
+        if override or not self.rules.steady:
+            slots += self._test_all(override or self.radius)
+        elif self.due:
+            slots += self._test_due()
+        return slots and self.survivors.numbers[sorted(set(slots))].tolist()
 
     def drop(self, functions: Collection[int]) -> None:
-        kept = np.ones(len(self.members), dtype=bool)
-        kept[self.members.searchsorted(list(functions))] = False
-        self.survivors = self.survivors.subset(kept)
-        if self.wealth:
-            self.wealth.restrict(kept)
-        if kept.any():
-            for level in self.levels.values():
-                level.restrict(self.survivors, kept)
+        survivors, slots = self.survivors, self.survivors.slots(list(functions))
+        survivors.drop(slots)
+        if not len(survivors.live):
+            self.levels, self.due = {}, {}
+        for part in self._parts():
+            part.drop(slots)
+        for level in self.levels.values():  # a new centre may see a function outside
+            if level.mass > level.safe:
+                self.due[level] = None
+        if len(survivors.live) < FULLNESS * len(survivors.numbers):
+            self._settle()
+            for part in self._parts():
+                part.compact(survivors.live)
+            survivors.compact()
+
+    def least_loss(self, i: int) -> float:
+        level = self.levels.get(i)
+        if level and level.waiting:
+            level.settle()
+        common = self.common_loss if self.common_rounds and self.rules.admits(i, 0.0) else 0.0
+        return common + level.least_loss if level else common
+
+    def radius(self, i: int) -> float:
+        return self.formulas.rules.radius(i, self.t, self.least_loss(i), self.variance)
+
+    def ball(self, i: int, centre: int | None) -> Ball:
+        survivors, radius, common = self.survivors, self.radius(i), self.rules.admits(i, 0.0)
+        level = self.levels.get(i) or Level(i, survivors)
+        slot = level.centre if centre is None else survivors.slots([centre])[0]
+        return Ball(
+            level=i,
+            rounds=level.rounds + common * self.common_rounds,
+            centre=survivors.numbers.item(slot),
+            least_loss=self.least_loss(i),
+            radius=radius,
+            functions=survivors.members,
+            losses=level.all_losses()[survivors.live] + common * self.common_loss,
+            distances=level.past.distances(slot)[survivors.live],
+        )
+
+    def log_wealth(self) -> Floats | None:
+        return self.wealth.logs[self.survivors.live] if self.wealth else None
 
     def essence(self) -> Hashable:
-        levels = tuple(
-            (i, x.losses.tobytes(), frozenset(x.visits.items()))
-            for i, x in sorted(self.levels.items())
-        )
-        wealth = self.wealth and (self.wealth.logs.tobytes(), self.wealth.losses.tobytes())
-        return (
-            self.t,
-            self.confidence_set(),
-            self.variance,
-            self.common_loss,
-            levels,
-            wealth,
-            self.totals.tobytes(),
-        )
+        self._settle()
+        live, state = self.survivors.live, list[Hashable]([self.t, self.confidence_set()])
+        for i, level in sorted(self.levels.items()):
+            state += [i, level.all_losses()[live].tobytes(), level.past.essence()]
+        if any(self.rules.admits(i, 0.0) for i in self.rules.levels(self.t + 1)):
+            state.append(self.common_loss)
+        if self.estimate:
+            state += [self.variance, self.estimate.fitted_losses(self.survivors).tobytes()]
+        if wealth := self.wealth:
+            state += [
+                wealth.logs[live].tobytes(),
+                wealth.losses[live].tobytes(),
+                wealth.common_loss,
+            ]
+        return tuple(state)
 
-    def choice(self, context: Any) -> int:
-        optimistic = self.survivors.optimistic_values(context)
-        return optimistic.index(max(optimistic))
+    def _admitting(self, point: Point, width: float | None) -> list[Level]:
+        """The levels, active yet or not, that admit a round of this width, or the point's own."""
+        width = point.width if width is None else width
+        if point.levels is not None and width == point.width:
+            return point.levels
+        self.survivors.remember(point)
+        key = band(width, self.bound)
+        levels = self._by_band.get(key) if self.rules.steady else None
+        if levels is None:
+            numbers = [i for i in range(LEVELS) if self.rules.admits(i, width)]
+            self.levels |= {i: Level(i, self.survivors) for i in numbers if i not in self.levels}
+            levels = self._by_band[key] = [self.levels[i] for i in numbers]
+        if width == point.width:
+            point.levels = levels
+        return levels
+
+    def _test_due(self) -> list[int]:
+        slots: list[int] = []
+        due, self.due = self.due, {}
+        for level in due:
+            if not level.settle():
+                continue
+            radius = self.radius(level.number)
+            found = level.outside(radius)
+            if self.estimate:
+                # The radius may fall, but no faster than 1/(t − 1). Half the room is kept for that.
+                floor = min(radius, (radius + level.mass - level.discount) / 2)
+                level.set_floor(floor, 1 + (self.t - 1) * (radius / floor if floor > 0 else 1))
+                self.next_chores = min(self.next_chores, level.expires)
+            else:
+                level.set_floor(radius)
+            if found:  # the level stays due until they are dropped
+                self.due[level] = None
+                slots += found if level.number in self.rules.levels(self.t) else []
+        return slots
+
+    def _test_all(self, radius: Callable[[int], float]) -> list[int]:
+        slots: list[int] = []
+        for i in self.rules.levels(self.t):
+            if i >= LEVELS:
+                raise ValueError(f"level {i} is past the limit of {LEVELS - 1}")
+            if level := self.levels.get(i):
+                if level.waiting:
+                    level.settle()
+                slots += level.outside(radius(i))
+        return slots
+
+    def _chores(self) -> None:
+        """Keep memory bounded, and withdraw the floors that have expired."""
+        wait = LONGEST_WAIT
+        if self.functions.rows is None:
+            wait = min(wait, 1 + WAITING_VALUES // (self.functions.size * self.functions.actions))
+        self.next_chores = self.t + wait
+        for level in self.levels.values():
+            if len(level.waiting) >= wait:
+                level.settle()
+            level.past.tidy()
+            if self.t >= level.expires:
+                level.set_floor(-inf)
+                self.due[level] = None
+            self.next_chores = min(self.next_chores, level.expires)
+        if self.estimate and len(self.estimate.waiting) >= wait:
+            self.estimate.settle()
+
+    def _parts(self) -> list[Level | Estimate | Wealth]:
+        return [part for part in (*self.levels.values(), self.estimate, self.wealth) if part]
+
+    def _settle(self) -> None:
+        for level in self.levels.values():
+            level.settle()
+        if self.estimate:
+            self.estimate.settle()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._settle()
+        return vars(self)

@@ -1,93 +1,175 @@
-"""One confidence set G_t, and what its functions predict."""
+"""The confidence set G_t and what its functions predict, for each form of class."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from sools.engine.types import Floats, Functions, Indices, Mask
+from sools.engine.types import Floats, Functions, Indices, Point
 
-
-@dataclass(slots=True)
-class Point:
-    """A point z = (context, action), as the survivors see it."""
-
-    key: Any
-    column: Floats  # f(z) for every f of the class
-    values: Floats  # f(z) for each survivor
-    lowest: float
-    spread: float  # max − min of `values`
-    width: float  # ω: the spread, capped at B
-    _gaps: tuple[int, Floats] | None = None
-
-    def squared_gaps(self, centre: int) -> Floats:
-        if self._gaps is None or self._gaps[0] != centre:
-            self._gaps = centre, np.square(self.values - self.values.item(centre))
-        return self._gaps[1]
+FULLNESS = 0.8  # with fewer live slots than this share, they are compacted
 
 
 class Survivors:
-    """A set of functions of any class. It never changes: a drop makes a new one."""
+    """Of a linear class: contexts do not come back, so nothing about them is kept."""
 
-    def __init__(self, functions: Functions, bound: float, members: Indices) -> None:
-        self.functions, self.bound, self.members = functions, bound, members
-        members.flags.writeable = False
+    def __init__(self, functions: Functions, bound: float) -> None:
+        self.functions, self.bound = functions, bound
+        self.numbers: Indices = np.arange(functions.size)  # the function in each slot
+        self.alive = np.ones(functions.size, dtype=bool)
+        self._keep()
 
-    @cached_property
-    def numbers(self) -> tuple[int, ...]:
-        return tuple(self.members.tolist())
+    def _keep(self) -> None:
+        self.live = self.alive.nonzero()[0]
+        self.members = self.numbers.take(self.live)
+        self.members.flags.writeable = False
+        self._tuple: tuple[int, ...] | None = None
 
-    def subset(self, kept: Mask) -> Self:
-        return type(self)(self.functions, self.bound, self.members[kept])
+    def as_tuple(self) -> tuple[int, ...]:
+        if self._tuple is None:
+            self._tuple = tuple(self.members.tolist())
+        return self._tuple
 
-    def optimistic_values(self, context: Any) -> list[float]:
-        values = self.functions.at(context, self.bound)
-        return list(values.take(self.members, axis=1).max(axis=1).tolist())
+    def slots(self, functions: list[int]) -> list[int]:
+        return list(self.numbers.searchsorted(functions).tolist())
+
+    def blank(self, dead: float) -> Floats:
+        """0 in the live slots."""
+        return np.where(self.alive, 0.0, dead)
+
+    def drop(self, slots: list[int]) -> None:
+        self.alive[slots] = False
+        self._keep()
+
+    def compact(self) -> None:
+        self.numbers, self.alive = self.members, self.alive[self.live]
+        self.live = np.arange(len(self.live))
+
+    def optimistic(self, context: Any) -> tuple[int, list[float]]:
+        """The optimistic action, and each action's optimistic value."""
+        values = self.functions.at(context, self.bound).take(self.members, axis=1).max(axis=1)
+        return int(values.argmax()), values.tolist()
 
     def at(self, context: Any, action: Any) -> Point:
         column = self.functions.column(context, action, self.bound)
-        return self._point(column.tobytes(), column)
+        return self._point(self.functions.key(context, action), column, column.take(self.numbers))[
+            0
+        ]
 
-    def distances(self, centre: int, visits: dict[Any, int]) -> Floats:
-        rows = self.functions.rows
-        if rows is None:
-            rows = np.frombuffer(b"".join(visits)).reshape(len(visits), self.functions.size)
-        else:
-            rows = rows.take(list(visits), axis=0)
-        values = rows.take(self.members, axis=1)
-        values -= values[:, centre, None].copy()
-        values *= values
-        distances: Floats = np.fromiter(visits.values(), float, len(visits)).dot(values)
-        return distances
+    def _point(self, key: Any, column: Floats, values: Floats) -> tuple[Point, tuple[int, int]]:
+        """With the slots of the two functions that give its width."""
+        seen = values.take(self.live)
+        low, high = self.live.item(seen.argmin()), self.live.item(seen.argmax())
+        lowest = values.item(low)
+        spread = values.item(high) - lowest
+        return Point(key, column, values, lowest, spread, min(spread, self.bound)), (low, high)
 
-    def _point(self, key: Any, column: Floats) -> Point:
-        values = column.take(self.members)
-        lowest = values.item(values.argmin())
-        spread = values.item(values.argmax()) - lowest
-        return Point(key, column, values, lowest, spread, min(spread, self.bound))
+    def remember(self, point: Point) -> None:
+        """Make sure that the key of a point that is played will go on meaning it."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.functions, self.bound, self.members)
+    def stack(self, points: Sequence[Point]) -> Floats:
+        """A new array of their values."""
+        return np.array([point.values for point in points])
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+
+class StoredSurvivors(Survivors):
+    """Of a class of callables: the values at each distinct point played are kept, as a row."""
+
+    def __init__(self, functions: Functions, bound: float) -> None:
+        super().__init__(functions, bound)
+        self.rows: Floats = np.empty((1, functions.size))
+        self.used = 0
+        self.known: dict[int, int] = {}  # rows, by a checksum
+
+    def remember(self, point: Point) -> None:
+        checksum = zlib.crc32(point.column.tobytes())
+        point.key = self.known.get(checksum)
+        if point.key is None or not np.array_equal(self.rows[point.key], point.values):
+            if self.used == len(self.rows):
+                self.rows, full = np.empty((2 * self.used, len(self.numbers))), self.rows
+                self.rows[: self.used] = full
+            self.rows[self.used] = point.values
+            point.key = self.known[checksum] = self.used
+            self.used += 1
+
+    def compact(self) -> None:
+        self.rows = self.rows[: max(self.used, 1)].take(self.live, axis=1)
+        super().compact()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Spare rows hold whatever was in memory.
+        return vars(self) | {"rows": self.rows[: self.used] if self.used else self.rows[:1] * 0}
 
 
 class TableSurvivors(Survivors):
-    def __init__(self, functions: Functions, bound: float, members: Indices) -> None:
-        super().__init__(functions, bound, members)
-        self._points: dict[int, Point] = {}
-        self._claims: dict[int, list[float]] = {}
+    """Of a table: an answer is kept until a function that it rests on is dropped."""
 
-    def optimistic_values(self, context: Any) -> list[float]:
-        first = self.functions.key(context, 0)
-        if first not in self._claims:
-            self._claims[first] = super().optimistic_values(context)
-        return self._claims[first]
+    def __init__(self, functions: Functions, bound: float) -> None:
+        super().__init__(functions, bound)
+        self._start()
+
+    def _start(self) -> None:
+        assert self.functions.rows is not None
+        self.rows: Floats = self.functions.rows
+        if len(self.numbers) < self.functions.size:
+            self.rows = self.rows.take(self.numbers, axis=1)
+        self._answers: dict[Any, Any] = {}  # by context, and by (context, action)
+        self._resting: defaultdict[int, list[Any]] = defaultdict(list)  # their keys, by slot
+
+    def drop(self, slots: list[int]) -> None:
+        super().drop(slots)
+        for slot in self._resting.keys() & slots:
+            for key in self._resting.pop(slot):
+                self._answers.pop(key, None)
+
+    def compact(self) -> None:
+        super().compact()
+        self._start()
+
+    def optimistic(self, context: Any) -> tuple[int, list[float]]:
+        if type(context) is not int:  # True and 1.0 would find the answer for 1
+            context = self.functions.key(context, 0) // self.functions.actions
+        answer: tuple[int, list[float]] | None = self._answers.get(context)
+        if answer is None:
+            first = self.functions.key(context, 0)
+            values = self.rows[first : first + self.functions.actions].take(self.live, axis=1)
+            claimants = values.argmax(axis=1).tolist()
+            highest = [values.item(place) for place in enumerate(claimants)]
+            answer = highest.index(max(highest)), highest
+            self._store(context, answer, [self.live.item(place) for place in claimants])
+        return answer
 
     def at(self, context: Any, action: Any) -> Point:
-        row = self.functions.key(context, action)
-        if row not in self._points:
-            self._points[row] = self._point(row, self.functions.column(context, action, self.bound))
-        return self._points[row]
+        if type(context) is not int or type(action) is not int:
+            context, action = divmod(self.functions.key(context, action), self.functions.actions)
+        point: Point | None = self._answers.get((context, action))
+        if point is None:
+            row = self.functions.key(context, action)
+            assert self.functions.rows is not None
+            point, extremes = self._point(row, self.functions.rows[row], self.rows[row])
+            self._store((context, action), point, extremes)
+        return point
+
+    def _store(self, key: Any, answer: Any, slots: Sequence[int]) -> None:
+        self._answers[key] = answer
+        for slot in slots:
+            self._resting[slot].append(key)
+
+    def stack(self, points: Sequence[Point]) -> Floats:
+        return self.rows.take([point.key for point in points], axis=0)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.functions, self.bound, self.numbers, self.alive
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.functions, self.bound, self.numbers, self.alive = state
+        self._keep()
+        self._start()
+
+
+def whole_class(functions: Functions, bound: float) -> Survivors:
+    if functions.rows is not None:
+        return TableSurvivors(functions, bound)
+    return (StoredSurvivors if functions.weights is None else Survivors)(functions, bound)

@@ -1,39 +1,46 @@
 """The wealth test, for all the survivors at once."""
 
+from math import inf
 from typing import Any
 
 import numpy as np
 
 from sools.definition import wealth
 from sools.definition.rules import Rules
-from sools.engine.survivors import Point
-from sools.engine.types import Floats, Mask
+from sools.engine.types import Floats, Indices, Point
 
 
 class Wealth:
     def __init__(self, rules: Rules) -> None:
         self.bound, self.limit = rules.B, wealth.limit(rules)
         self.logs: Floats = np.zeros(rules.N)  # ln K(f)
-        self.losses: Floats = np.zeros(rules.N)  # ℓ(f), over all rounds
+        self.losses: Floats = np.zeros(rules.N)  # on the rounds in which the survivors disagreed
+        self.common_loss = 0.0  # on the rest
+        self.anyone_exposed = False
 
     def bet(self, point: Point, reward: float, t: int) -> None:
-        errors = reward - point.values
-        if point.spread > 0:  # survivors that agree stake nothing
-            least_loss = self.losses.item(self.losses.argmin())
-            variance = wealth.guess(self.bound, least_loss, t)
-            weights = np.exp((least_loss - self.losses) / (2 * variance))
-            heights = point.values - point.lowest
-            edges: Any = weights.dot(heights) / weights.sum() - heights
-            stakes = wealth.stake(edges, variance, self.bound)
-            self.logs += np.log1p(stakes * np.minimum(np.maximum(errors, -self.bound), self.bound))
-        self.losses += errors * errors
+        if not point.spread:  # survivors that agree stake nothing
+            self.common_loss += (point.lowest - reward) ** 2
+            return
+        bound, losses, errors = self.bound, self.losses, reward - point.values
+        least = losses.item(losses.argmin())
+        variance = wealth.guess(bound, least + self.common_loss, t)
+        weights = np.exp((least - losses) / (2 * variance))
+        heights = point.values - point.lowest
+        edges: Any = weights.dot(heights) / np.add.reduce(weights) - heights
+        losses += errors * errors
+        stakes = wealth.stake(edges, variance, bound)
+        self.logs += np.log1p(stakes * np.minimum(np.maximum(errors, -bound), bound))
+        self.anyone_exposed = self.logs.item(self.logs.argmax()) >= self.limit
 
     def exposed(self) -> list[int]:
-        """The positions of the survivors whose wealth has reached the limit."""
-        if self.logs.item(self.logs.argmax()) < self.limit:
-            return []
-        return list((self.logs >= self.limit).nonzero()[0].tolist())
+        """The slots whose wealth has reached the limit."""
+        slots: list[int] = (self.logs >= self.limit).nonzero()[0].tolist()
+        self.anyone_exposed = bool(slots)
+        return slots
 
-    def restrict(self, kept: Mask) -> None:
-        self.logs = self.logs[kept]
-        self.losses = self.losses[kept]
+    def drop(self, slots: list[int]) -> None:
+        self.logs[slots], self.losses[slots] = -inf, inf
+
+    def compact(self, live: Indices) -> None:
+        self.logs, self.losses = self.logs[live], self.losses[live]
