@@ -1,8 +1,8 @@
-"""Which of 36 digit classifiers hands out the rewards? Needs scikit-learn.
+"""The paper's algorithms on scikit-learn's bundled digits (UCI, by Alpaydin and Kaynak).
 
-A context is one of scikit-learn's bundled images of a digit, and an action is a guess at it. A
-function is a fitted classifier's probability for that guess. The reward is 1 with the probability
-that one of them gives, so the class is realizable, and the variance differs from round to round.
+A context is an image of a digit, and an action is a guess at it. A function is one of 36 fitted
+classifiers' probability for that guess. First the reward is 1 with the probability that one of them
+gives, so the class is realizable. Then it is 1 for the true label, which no classifier matches.
 """
 
 import numpy as np
@@ -13,17 +13,24 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import sools
-from sools.core.checks import Floats
-from sools.simulation import Experiment, Instance, Outcome, simulate
+from sools.core.checks import Floats, Indices
+from sools.simulation import Experiment, Instance, Uniform, run_many
 
 TRUTH = 19  # logistic regression with C = 1, fitted to 400 images
 HORIZON = 5000
+LEARNERS = [
+    sools.paper.KnownVariance,
+    sools.paper.EstimatedVariance,
+    sools.paper.UnknownVariance,
+    sools.Betting,
+    Uniform,
+]
 
 
-def fitted_class() -> Floats:
-    """`values[classifier][image][digit]`, on images that no classifier was fitted to."""
+def fitted_class() -> tuple[Floats, Indices]:
+    """`values[classifier][image][digit]`, on images that no classifier was fitted to; their labels."""
     images, digits = load_digits(return_X_y=True)
-    known, unseen, labels, _ = train_test_split(
+    known, unseen, labels, answers = train_test_split(
         images / 16, digits, train_size=800, random_state=0, stratify=digits
     )
     values = []
@@ -34,23 +41,18 @@ def fitted_class() -> Floats:
             *(DecisionTreeClassifier(max_depth=depth, random_state=0) for depth in (3, 5, 8)),
         ]
         values += [m.fit(known[:examples], labels[:examples]).predict_proba(unseen) for m in models]
-    return np.array(values)
+    return np.array(values), answers
 
 
 def main() -> None:
-    instance = Instance.of(fitted_class(), bound=1.0, truth=TRUTH)
-    experiment = Experiment(instance, noise="bernoulli", horizon=HORIZON)
-    means = instance.means
-    guessing = HORIZON * (means.max(axis=1) - means.mean(axis=1)).mean()
-    print(f"{instance.table.size} classifiers, {len(means)} images, {HORIZON} rounds")
-    print(f"random guesses: expected regret {guessing:.1f}")
-    for kind in (sools.UnknownVariance, sools.Betting):
-        outcome = Outcome.of(simulate(experiment, kind))
-        print(
-            f"{kind.name}: regret {outcome.regret:.1f}, survivors {outcome.survivors}, "
-            f"true classifier {'kept' if outcome.truth_survived else 'lost'}, "
-            f"sure invariants broken {len(outcome.report.bugs)}"
-        )
+    values, labels = fitted_class()
+    problems = [
+        Instance.of(values, bound=1.0, truth=TRUTH, name="one classifier pays"),
+        Instance.of(values, bound=1.0, means=np.eye(10)[labels], name="the true label pays"),
+    ]
+    for instance in problems:
+        experiment = Experiment(instance, noise="bernoulli", horizon=HORIZON)
+        print(run_many(experiment, LEARNERS), end="\n\n")
 
 
 if __name__ == "__main__":

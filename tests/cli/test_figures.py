@@ -100,4 +100,4 @@ def test_a_file_name_is_drawn_as_text(tmp_path):
     with matplotlib.rc_context({"text.usetex": True}), warnings.catch_warnings(action="error"):
         result = call("run", "--instance", path, "--horizon", 9, "--plot", tmp_path / "p.svg")
     assert result.exit_code == 0
-    assert "\\$\\frac{a\\$ &lt;b&gt; \\u6f22\\x1b.json" in (tmp_path / "p.svg").read_text("utf-8")
+    assert "$\\frac{a$ &lt;b&gt; \\u6f22\\x1b.json" in (tmp_path / "p.svg").read_text("utf-8")

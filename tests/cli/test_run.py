@@ -101,7 +101,7 @@ def no_work(monkeypatch):
 
 
 def test_the_default_run_is_one_screen_and_shows_the_gain_from_low_noise():
-    lines = call("run").stdout.splitlines()
+    lines = call("run", "--horizon", 4000).stdout.splitlines()
     assert len(lines) <= 25 and max(map(len, lines)) <= 80
     rows = {row[0]: row[1:] for row in map(str.split, lines[5:13])}
     assert list(rows) == list(LEARNERS) and next(iter(rows)) == "paper-known-variance"

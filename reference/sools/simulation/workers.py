@@ -7,8 +7,9 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any
 
 import loky
 from loky.process_executor import TerminatedWorkerError
@@ -17,13 +18,20 @@ from sools.core import checks
 from sools.loading import load
 
 
+class _Pool(loky.ProcessPoolExecutor):  # type: ignore[misc]
+    def map(self, call: Callable[..., Any], *columns: Iterable[Any], timeout: Any = None) -> Any:
+        """Cancels nothing, since loky prints a traceback if it is killed with cancelled tasks."""
+        futures = [self.submit(call, *row) for row in zip(*columns, strict=False)]
+        return (future.result(timeout) for future in futures)
+
+
 @contextlib.contextmanager
 def worker_pool(jobs: int, specs: Sequence[str] = ()) -> Iterator[Executor]:
     """An executor of `jobs` processes, which end at once on an error or Ctrl-C.
 
     It can send them lambdas and a notebook's classes. Each first loads the learners in `specs`.
     """
-    pool = loky.ProcessPoolExecutor(
+    pool = _Pool(
         checks.count(jobs, "jobs"), initializer=_begin, initargs=(os.getpid(), specs)
     )
     try:
