@@ -1,25 +1,25 @@
 """A case: a header and scripted rounds, as a candidate reads them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TextIO
+from typing import Any, NamedTuple
 
 import msgspec
 
-from sools.core.learner import Learner
-from sools.oracle.trace import ROUND, Header, Round, decode, decode_header, encode, numbered_lines
+from sools.formats.reader import Reader, Source, encode, typed
+from sools.formats.trace import Header, Round, as_header, is_header
 
 Play = tuple[int, int, float]  # context, action, reward
 
 
-@dataclass(frozen=True)
-class Case:
+class HardCase(NamedTuple):
     header: Header
     rounds: tuple[Play, ...]
+    name: str = ""
+    reason: str = ""
 
     def encoded(self) -> bytes:
         """The case as JSON Lines."""
-        return encode([self.header, *(Round(*play) for play in self.rounds)])
+        lines = {play: encode([Round(*play)]) for play in set(self.rounds)}
+        return encode([self.header]) + b"".join(map(lines.__getitem__, self.rounds))
 
     def describe(self) -> list[str]:
         """The case in a few lines, with repeated rounds counted."""
@@ -41,53 +41,35 @@ class Case:
             start += length
         return lines
 
-    def with_header(self, **changes: object) -> "Case":
-        return Case(msgspec.structs.replace(self.header, **changes), self.rounds)
-
-    def drops(self) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Each change of the reference's set: the updates so far, and the new set."""
-        learner = self.header.learner()
-        for updates, play in enumerate(self.rounds, 1):
-            before = learner.survivors
-            learner.update(*play)
-            if learner.survivors is not before:
-                yield updates, learner.confidence_set
-                if len(learner.confidence_set) <= 1:
-                    return
+    def with_header(self, **changes: Any) -> "HardCase":
+        return self._replace(header=msgspec.structs.replace(self.header, **changes))
 
     def validate(self) -> None:
         """Raise ValueError unless every round is one that a learner must accept."""
-        learner = self.header.learner()
+        functions = self.header.functions()
+        functions.check_bound(self.header.bound)
         if not self.rounds:
             raise ValueError("a case has no rounds")
-        for play in set(self.rounds):
-            _check_round(learner, *play)
+        for context, action, reward in set(self.rounds):
+            functions.check_reward(reward, functions.column(context, action), self.header.bound)
 
 
-def _check_round(learner: Learner, context: float, action: float, reward: float) -> None:
-    learner.checked_reward(learner.survivors.at(context, action), reward)
-
-
-class _Kind(msgspec.Struct):
-    format: str | None = None
-
-
-def read_cases(file: TextIO) -> list[Case]:
+def read_cases(source: Source) -> list[HardCase]:
     """The cases in a file of headers and rounds. Answers in it are ignored."""
     found: list[tuple[Header, list[Play]]] = []
-    kinds = msgspec.json.Decoder(_Kind)
-    for number, line in numbered_lines(file):
-        try:
-            if not found or decode(line, kinds).format is not None:
-                header = msgspec.structs.replace(decode_header(line), truth=None)
-                learner = header.learner()
+    with Reader(source) as reader:
+        for content in reader:
+            if not found or is_header(content):
+                header = msgspec.structs.replace(as_header(content), truth=None)
+                if header.weights:
+                    raise ValueError('a case needs "values", not "weights"')
+                functions = header.functions()
+                functions.check_bound(header.bound)
                 found.append((header, []))
                 continue
-            context, action, reward = decode(line, ROUND).played()
-            _check_round(learner, context, action, reward)
+            context, action, reward = typed(content, Round).played()
+            functions.check_reward(reward, functions.column(context, action), header.bound)
             found[-1][1].append((int(context), int(action), reward))
-        except ValueError as error:
-            raise ValueError(f"line {number}: {error}") from None
     if not found or not all(rounds for _, rounds in found):
         raise ValueError("the file must hold at least one case, and every case a round")
-    return [Case(header, tuple(rounds)) for header, rounds in found]
+    return [HardCase(header, tuple(rounds)) for header, rounds in found]

@@ -1,97 +1,132 @@
-"""The cases for one learner and seed."""
+"""The cases for one learner."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from random import Random
 
-import numpy as np
+from sools.core import checks
+from sools.core.learners import Factory, named, takes
+from sools.formats.trace import Header, new_header
+from sools.oracle.cases import HardCase
+from sools.oracle.hard import bets, runs, steps, sums
+from sools.oracle.hard.script import LONGEST, Missed, Script, Situation, TooLong
+from sools.oracle.hard.staging import EXACT_BOUNDS, SCATTER, SINGLE_PRECISION, stage
+from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 
-from sools.core.learners import LEARNERS, Betting, KnownVariance
-from sools.oracle.cases import Case
-from sools.oracle.hard.corpus import entries
-from sools.oracle.hard.edges import both_sides, edge
-from sools.oracle.hard.scripts import Block, Script, invent, mutate
-from sools.oracle.hard.staging import EXACT_BOUNDS, stage
-from sools.oracle.trace import new_header
-from sools.simulation import Experiment, Instance, simulate
-
-SINGLE_PRECISION = 1e-7  # above this tolerance, all inputs are exact in 24 bits
-LONG = 500  # rounds
-LONGEST_SINGLE_BET = 1500  # later, rounding in the weights can move ln K by more than 0.01
-INVENTED, MUTATED = 24, 24
-CROWDS = (9, 17, 33, 70, 130)  # sizes just past a register or a word
+MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
+SEEDED_ROUNDS = 3_000
+PATIENCE = (0, 48, 96, 192, 384, 768, 1_536)
 
 
-def stored_cases(algorithm: str, seed: int, tolerance: float, long: bool) -> Iterator[Case]:
-    """The corpus's long or short scripts, newly staged."""
-    random = Random(f"stored {algorithm} {seed}")
-    for entry in entries(algorithm):
-        if (
-            tolerance > SINGLE_PRECISION
-            and algorithm == Betting.name
-            and entry.script.rounds > LONGEST_SINGLE_BET
-        ):
-            continue
-        if (entry.script.rounds > LONG) == long:
-            case = stage(random, entry.script)
-            yield from both_sides(case, entry.edge, tolerance) if entry.edge else [case]
-            if not long and tolerance <= SINGLE_PRECISION:
-                case = stage(random, entry.script, rounding=True)
-                yield both_sides(case, entry.edge, tolerance)[0] if entry.edge else case
-            if not long and any(name.startswith("after level") for name in entry.situations):
-                yield stage(random, entry.script, far=True)
+def hard_cases(
+    algorithm: str,
+    seed: int | None = 0,
+    tolerance: float = DEFAULT_TOLERANCE,
+    reference: Factory | None = None,
+) -> Iterator[HardCase]:
+    """The named cases, which are the same for every seed, and then those of the seed, if any."""
+    workshop = Workshop(algorithm, checked_tolerance(tolerance), reference or named(algorithm))
+    yield from workshop.named_cases()
+    if seed is not None:
+        yield from workshop.seeded_cases(Random(checks.whole(seed, "seed")))
 
 
-def fresh_cases(algorithm: str, seed: int, tolerance: float) -> Iterator[Case]:
-    """Cases that the seed makes up: each script that drops anything is put on an edge."""
-    random = Random(f"fresh {algorithm} {seed}")
-    for script in _fresh_scripts(random, algorithm):
-        if drops := list(script.case().drops()):
-            script = script.cut(drops[-1][0])
-        case = stage(random, script, tolerance <= SINGLE_PRECISION and random.random() < 0.6)
-        found = edge(case) if drops else None
-        yield from both_sides(case, found[0], tolerance) if found else [case]
-    for shape in ((1, 1, 1), (1, 2, 3), (12, 3, 4), (6, 40, 2), (5, 2, 70), (3, 400, 1)):
-        yield _ordinary(random, algorithm, shape)
-    yield _close_choices(random, algorithm, 28 if tolerance <= SINGLE_PRECISION else 12)
+class Workshop:
+    def __init__(self, algorithm: str, tolerance: float, reference: Factory) -> None:
+        self.algorithm, self.tolerance, self.reference = algorithm, tolerance, reference
+        self.doubles = tolerance <= SINGLE_PRECISION
+        blank = new_header(algorithm, 1.0, 0.5, variance=0.0, values=[[[0.0]]])
+        self.rules = blank.learner(reference).rules
+        self.spent = 0
+        self.written: list[tuple[Script, Header]] = []
+
+    def named_cases(self) -> Iterator[HardCase]:
+        settings = Situation(sums.plain_drop)
+        yield runs.first_case(self._header(Random(0), settings), self.doubles)
+        yield runs.close_choices(self._header(Random(1), settings), self.doubles)
+        ladder = list(self._ladder())
+        yield from ladder
+        situations = [
+            *sums.situations(self.rules, self.doubles),
+            *steps.situations(self.rules),
+            *(bets.situations(self.doubles) if self.rules.bets else ()),
+            *sums.noisy_situations(self.rules),
+        ]
+        if len(self.rules.levels(LONGEST)) > 1:
+            situations.append(replace(_DEEP, program=sums.late_level))
+        for situation in situations:
+            if situation.by_wealth or situation.gap > 2 ** -len(ladder):
+                yield from self._case(situation)
+
+    def seeded_cases(self, random: Random) -> Iterator[HardCase]:
+        for shape in runs.SHAPES:
+            header = self._header(random, Situation(sums.plain_drop))
+            yield runs.ordinary_run(random, header, shape, lambda h: h.learner(self.reference))
+        rounds = 0
+        for script, header in random.sample(self.written, len(self.written)):
+            if rounds + script.learner.round < SEEDED_ROUNDS and len(script.situation.cast) < 9:
+                rounds += script.learner.round
+                script.situation = replace(script.situation, ordered=False)
+                yield stage(random, script, header)
+        limit = self.spent + SEEDED_ROUNDS
+        for situation in islice(runs.random_situations(random), 40 * bool(self.written)):
+            by_wealth = self.rules.bets and random.random() < 0.7
+            if self.spent < limit:
+                yield from self._case(replace(situation, by_wealth=by_wealth), random)
+
+    def _ladder(self) -> Iterator[HardCase]:
+        """One case for each halving of the gap, and so for each level, as deep as rounds allow."""
+        gap, rounds = 1.0, 0
+        while rounds < 1_200:
+            scatter = SCATTER / 2 < rounds <= SCATTER * 1.2
+            if not (cases := self._case(replace(_DEEP, gap=gap), scatter=scatter)):
+                break
+            yield from cases
+            gap, rounds = gap / 2, len(cases[0].rounds)
+        if rounds:
+            longest = replace(_DEEP, program=sums.longest_run, gap=gap)
+            yield from self._case(longest) or self._case(replace(longest, gap=2 * gap))
+
+    def _case(
+        self, situation: Situation, random: Random | None = None, scatter: bool = False
+    ) -> list[HardCase]:
+        """The situation's case, or none if these rules cannot get there."""
+        random = random or Random(f"{situation.name} {situation.cast}")
+        header = self._header(random, situation)
+        warms = (self.rules.bets or self.rules.estimates) and not situation.by_wealth
+        for patience in PATIENCE if warms else [0]:
+            if self.spent > MOST_SPENT:
+                break
+            script = Script(situation, partial(header.learner, self.reference), self.tolerance)
+            script.patience = patience
+            try:
+                if not situation.cold:
+                    script.warm_up()
+                situation.program(script)
+            except TooLong:
+                break
+            except Missed:
+                continue
+            finally:
+                self.spent += script.spent
+            self.written.append((script, header))
+            return [stage(random, script, header, scatter)]
+        return []
+
+    def _header(self, random: Random, situation: Situation) -> Header:
+        """The settings, with those that the situation leaves open drawn at random."""
+        bound = situation.bound or float(random.choice(EXACT_BOUNDS))
+        delta = situation.delta or random.choice((0.05, 0.1, 0.125))
+        # With more variance, a shallower level would be the first to drop.
+        variance = situation.gap / 32 if situation.variance is None else situation.variance
+        constant = situation.constant or random.choice((1, 1, 0.5, 0.625, 1.25))
+        settings = {"variance": variance * bound**2, "constant": None}
+        if takes(self.reference, "constant"):
+            settings["constant"] = constant * getattr(self.rules, "constant", 1)
+        taken = {key: settings[key] for key in settings if takes(self.reference, key)}
+        return new_header(self.algorithm, bound, delta, **taken)
 
 
-def _fresh_scripts(random: Random, algorithm: str) -> Iterator[Script]:
-    for _ in range(INVENTED):
-        yield invent(random, algorithm, random.randint(2, 6), random.choice((0, 0, 1, 1, 2)), 250)
-    for size in CROWDS:
-        yield invent(random, algorithm, size, 0, 150)
-    short = [entry.script for entry in entries(algorithm) if entry.script.rounds <= LONG // 2]
-    for parent in random.sample(short, min(MUTATED, len(short))):
-        script = mutate(random, mutate(random, parent))
-        yield script.cut(min(2 * script.rounds, LONG))
-    # Settings at which a floor on δ or a cap on σ² would act.
-    for delta, variance, rounds in ((1e-4, 0, 250), (1e-13, 0, 450), (0.9, 1.5, 100)):
-        yield Script(algorithm, delta, variance, ((0.0, 1.0),), (Block(0, 0.25, 0.125, rounds),))
-
-
-def _close_choices(random: Random, algorithm: str, finest: int) -> Case:
-    """One context for each lead of the best action, from B/2 down to B/2^finest."""
-    leads = [2.0**-power for power in range(1, finest + 1)]
-    # The best action is in the middle, so a sloppy comparison errs whichever way it breaks ties.
-    columns = [(0.5 - lead, 0.5, 0.5 - lead) for lead in leads]
-    bound = float(random.choice(EXACT_BOUNDS))
-    values = [
-        [[bound * (value - gap) for value in column] for column in columns] for gap in (0, 1 / 8)
-    ]
-    variance = 0.0 if algorithm == KnownVariance.name else None
-    header = new_header(algorithm, bound, 0.05, variance=variance, values=values)
-    return Case(header, tuple((context, 1, bound / 2) for context in range(len(leads))))
-
-
-def _ordinary(random: Random, algorithm: str, shape: tuple[int, int, int]) -> Case:
-    """A realizable run in which the reference plays its own choices."""
-    bound, seed = float(random.choice(EXACT_BOUNDS)), random.randrange(2**32)
-    values = (np.random.default_rng(seed).integers(0, 65, size=shape) / 64 - 0.75) * bound
-    instance = Instance.of(values, bound, random.randrange(shape[0]))
-    horizon = max(300, 2 * shape[1]) if shape[0] > 1 else 10
-    experiment = Experiment(instance, sigma=bound / 8, horizon=horizon, delta=0.3, seed=seed)
-    run = simulate(experiment, LEARNERS[algorithm])
-    variance = run.learner.variance if isinstance(run.learner, KnownVariance) else None
-    header = new_header(algorithm, bound, 0.3, variance=variance, values=values.tolist())
-    columns = run.contexts.tolist(), run.actions.tolist(), run.rewards.tolist()
-    return Case(header, tuple(zip(*columns, strict=True)))
+_DEEP = Situation(sums.late_move, "cfeg", cold=True, delta=0.9, variance=0, constant=1 / 4)

@@ -1,73 +1,65 @@
-"""Staging a script as a case: another scale, sign, order and layout, among points never played."""
+"""Staging a script as a case: another sign, shift, order and layout, among points never played."""
 
+from itertools import cycle, islice
 from random import Random
 
-import numpy as np
+from sools.formats.trace import Header
+from sools.oracle.cases import HardCase, Play
+from sools.oracle.hard.script import Script
 
-from sools.oracle.cases import Case
-from sools.oracle.hard.scripts import Script, within_reach
-
-EXACT_BOUNDS = (1, 0.25, 0.25, 0.5, 0.5, 2, 4, 8, 64)
-"""Powers of two change no rounding. With these, thresholds print exactly from single precision."""
-
-ROUNDING_BOUNDS = (1, 0.3, 0.7, 3, 100, 1.1e-6, 7e5)
-LARGE_LAYOUTS = ((1, 11), (2, 37), (600, 1), (120, 5), (8, 70))  # contexts and actions
-TAIL = 3
+SINGLE_PRECISION = 1e-7  # above this tolerance, all inputs are exact in 24 bits
+EXACT_BOUNDS = (1, 0.25, 0.25, 0.5, 0.5, 2, 4, 8, 64)  # powers of two change no rounding
+SCATTER = 300  # contexts
+TAIL = 3  # rounds at any points, after the script
 
 
-def stage(random: Random, script: Script, rounding: bool = False, far: bool = False) -> Case:
-    """The script with actions to choose among, and a few rounds after its end.
+def stage(random: Random, script: Script, header: Header, scatter: bool = False) -> HardCase:
+    """With `scatter`, the longest block is spread over hundreds of copies of its point."""
+    situation, blocks = script.situation, [block for block in script.blocks if block.rounds]
+    cast = list(situation.cast)
+    if not situation.ordered:
+        random.shuffle(cast)
+    # On this grid every difference is exact. A finer one serves only the widths off by a hair.
+    grid = 2.0 ** (-20 if script.tolerance > SINGLE_PRECISION else -44)
+    played = [tuple(round(b.point.get(r, 0) / grid) * grid for r in cast) for b in blocks]
+    columns = list(dict.fromkeys(played))
+    points = [[columns.index(column)] for column in played]
+    if scatter:
+        longest = max(range(len(blocks)), key=lambda number: blocks[number].rounds)
+        points[longest] = list(range(len(columns), len(columns) + SCATTER))
+        columns += [played[longest]] * SCATTER
 
-    With `rounding`, widths land an ulp to either side of thresholds and of B, and ties become
-    near ties. The drops may then differ from the script's. With `far`, it is played in the last of
-    300 contexts.
-    """
-    # Going on a little lets a distance that is ignored grow past the tolerance.
-    plain, columns = script.cut(script.rounds * 41 // 40 + 2).case(), script.table
-    size = len(columns[0])
-    bound = random.choice(ROUNDING_BOUNDS if rounding else EXACT_BOUNDS)
-    sign, shift = random.choice((1, -1)), random.choice((0, 0, -1, 3, -6.5, 7))
-    order = list(range(size)) if script.crowd else random.sample(range(size), size)
-    actions = random.choice((1, 2, 2, 3, 5))
+    actions = 1 if scatter else random.choice((1, 2, 2, 3, 5))
     contexts = -(-len(columns) // actions) + random.randint(0, 1)
-    if size * script.rounds < 500 and random.random() < 0.1:
-        contexts, actions = random.choice(LARGE_LAYOUTS)
-    if far:
-        contexts, actions = 300, 2
-
+    contexts, actions = situation.layout or (contexts, actions)
     places = [divmod(place, actions) for place in reversed(range(contexts * actions))]
-    if not far:
+    if not situation.layout:
         random.shuffle(places)
-    columns += [[random.randint(0, 4) / 8 for _ in order] for _ in places[len(columns) :]]
-    if rounding:
-        columns = _blurred(random, columns)
+    columns += [tuple(random.randint(0, 4) / 8 for _ in cast) for _ in places[len(columns) :]]
+
     # Offsets make the actions close rivals, so that the choice turns on who survives.
-    offsets = [random.choice((0, 0.5 - max(c), 0.5 - random.choice(c))) for c in columns]
+    sign, shift = random.choice((1, -1)), random.choice((0, 0, -1, 3, -6.5, 7))
+    offsets = [
+        shift + action / 256 + sign * random.choice((0, 0.5 - max(c), 0.5 - random.choice(c)))
+        for c, (_, action) in zip(columns, places, strict=True)
+    ]
 
     def staged(point: int, value: float) -> float:
-        return bound * (shift + sign * (value + offsets[point]))
+        return header.bound * (offsets[point] + sign * round(value / grid) * grid)
 
-    values = np.empty((size, contexts, actions))
-    for point, place in enumerate(places):
-        values[:, *place] = [staged(point, columns[point][f]) for f in order]
-    plays = [(point, reward) for point, _, reward in plain.rounds]
+    values = [[[0.0] * actions for _ in range(contexts)] for _ in cast]
+    for point, (context, action) in enumerate(places):
+        for function, value in zip(values, columns[point], strict=True):
+            function[context][action] = staged(point, value)
+
+    # Going on a little lets a distance that is ignored grow past the tolerance.
+    extra = sum(block.rounds for block in blocks) // 40 + 2
+    blocks[-1] = blocks[-1]._replace(rounds=blocks[-1].rounds + extra)
+    rounds: list[Play] = []
+    for block, copies in zip(blocks, points, strict=True):
+        plays = [(*places[z], staged(z, reward)) for z in copies for reward in block.rewards]
+        rounds += islice(cycle(plays), block.rounds)
     for point in random.choices(range(len(places)), k=TAIL):
-        plays.append((point, random.choice(columns[point])))
-    rounds = {
-        (point, reward): (*places[point], staged(point, within_reach(reward, columns[point])))
-        for point, reward in set(plays)
-    }
-    variance = None if plain.header.variance is None else script.variance * bound * bound
-    header = plain.with_header(bound=float(bound), variance=variance, values=values.tolist()).header
-    return Case(header, tuple(rounds[play] for play in plays))
-
-
-def _blurred(random: Random, columns: list[list[float]]) -> list[list[float]]:
-    """Every width a little wider, or every value perhaps a little lower, or no change."""
-    match random.randrange(4):
-        case 0 | 1:
-            return [[value * (1 + 2**-40) for value in column] for column in columns]
-        case 2:
-            step = 2.0 ** -random.choice((18, 26, 40))
-            return [[value * (1 - random.choice((0, step))) for value in c] for c in columns]
-    return columns
+        rounds.append((*places[point], staged(point, random.choice(columns[point]))))
+    case = HardCase(header, tuple(rounds), situation.name, situation.program.__doc__ or "")
+    return case.with_header(values=values)
