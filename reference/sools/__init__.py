@@ -17,6 +17,7 @@ from sools.core.sieve import Sieved
 
 if TYPE_CHECKING:
     from sools import oracle, simulation, strategies, testing, theory
+    from sools.explanation import explain
     from sools.theory.eluder import eluder_dimension
 else:
 
@@ -26,6 +27,8 @@ else:
             return importlib.import_module(f"sools.{name}")
         if name == "eluder_dimension":
             return importlib.import_module("sools.theory.eluder").eluder_dimension
+        if name == "explain":
+            return importlib.import_module("sools.explanation").explain
         raise AttributeError(f"module 'sools' has no attribute {name!r}")
 
 
@@ -40,6 +43,7 @@ __all__ = [
     "Sieved",
     "UnknownVariance",
     "eluder_dimension",
+    "explain",
     "oracle",
     "paper",
     "simulation",
