@@ -20,8 +20,10 @@ SMALLEST_BOUND, LARGEST_BOUND = 1e-130, 1e130
 _SCALARS = (float, bool, np.floating, np.integer, np.bool_)
 
 
-def reals(given: object, name: str) -> Floats:
-    """A new array of finite doubles, of any shape."""
+def reals(given: object, name: str, copy: bool = True) -> Floats:
+    """An array of finite doubles, of any shape. It is a new one, unless `copy` is false."""
+    if not copy and type(given) is np.ndarray and given.dtype == float and np.isfinite(given).all():
+        return given
     try:
         array = np.asarray(given)
     except ValueError:

@@ -98,8 +98,8 @@ class Table(FunctionClass):
 
     rows: Floats
 
-    def __init__(self, values: ArrayLike) -> None:
-        table = checks.reals(values, "the table of values")
+    def __init__(self, values: ArrayLike, copy: bool = True) -> None:
+        table = checks.reals(values, "the table of values", copy=False)
         if table.size == 0:
             raise ValueError("the table of values is empty")
         if table.ndim != 3:
@@ -108,10 +108,11 @@ class Table(FunctionClass):
                 f"not {table.ndim}"
             )
         self.size, self.contexts, self.actions = table.shape
-        self.rows = np.ascontiguousarray(table.reshape(self.size, -1).T)
+        by_point = np.array(table.transpose(1, 2, 0), order="C", copy=copy or None)
+        self.rows = by_point.reshape(-1, self.size)
         self.rows.flags.writeable = False
         with np.errstate(over="ignore"):
-            self.spread = float(np.ptp(self.rows, axis=1).max())
+            self.spread = max(float(np.ptp(block, axis=1).max()) for block in self._blocks())
 
     @property
     def values(self) -> Floats:
@@ -135,7 +136,12 @@ class Table(FunctionClass):
 
     def check_bound(self, bound: float) -> None:
         if self.spread > bound:
-            self.within(self.rows, bound)
+            for block in self._blocks():
+                self.within(block, bound)
+
+    def _blocks(self) -> list[Floats]:
+        """The rows, in pieces whose temporaries are small."""
+        return np.array_split(self.rows, 1 + len(self.rows) // 100_000)
 
 
 class Linear(FunctionClass):
@@ -151,10 +157,12 @@ class Linear(FunctionClass):
                 f"weights must be a table [function][feature], not of shape {self.weights.shape}"
             )
         self.weights.flags.writeable = False
+        self.largest_feature = 1e300 / self.weights.shape[1] / max(abs(self.weights).max(), 1)
         self.size, self.actions = len(self.weights), checks.count(actions, "actions")
 
     def features(self, context: Any) -> Floats:
-        features, shape = checks.reals(context, "features"), (self.actions, self.weights.shape[1])
+        features = checks.reals(context, "features", copy=False)
+        shape = self.actions, self.weights.shape[1]
         if features.shape != shape:
             raise ValueError(
                 f"features must have shape {shape}, [action][feature], not {features.shape}"
@@ -162,15 +170,15 @@ class Linear(FunctionClass):
         return features
 
     def evaluate(self, context: Any) -> Floats:
-        with np.errstate(all="ignore"):
-            values: Floats = self.features(context).dot(self.weights.T)
-        if not np.isfinite(values).all():
-            raise ValueError("a product of weights and features is too large for a double")
+        features = self.features(context)
+        if abs(features).max() > self.largest_feature:
+            raise ValueError("a product of weights and features could be too large for a double")
+        values: Floats = features.dot(self.weights.T)
         return values
 
     def key(self, context: Any, action: Any) -> Floats:
         features: Floats = self.features(context)[checks.index(action, self.actions, "action")]
-        return features
+        return features.copy()  # the caller may reuse the array
 
 
 class Callables(FunctionClass):

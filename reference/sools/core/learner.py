@@ -12,14 +12,17 @@ from sools.core.functions import FunctionClass, Table
 from sools.core.plain import Plain
 from sools.definition.notation import Ball
 from sools.definition.rules import Rules
+from sools.engine.bands import LEVELS
 from sools.engine.loop import Engine
 
 
 class EmptyConfidenceSet(RuntimeError):
     """Every function has been dropped: evidence against the learner's assumptions."""
 
+    def __str__(self) -> str:
+        return "the confidence set is empty: the rewards contradict the learner's assumptions"
 
-_EMPTY = "the confidence set is empty: the rewards contradict the learner's assumptions"
+
 _SETTINGS = {"variance": checks.variance, "constant": checks.constant}
 
 
@@ -59,6 +62,8 @@ class Learner:
         self.functions.check_bound(self.bound)
         settings |= {key: _SETTINGS[key](settings[key]) for key in _SETTINGS if key in settings}
         self.rules = self.definition(self.functions.size, self.bound, self.delta, **settings)
+        if type(self).filter is not Learner.filter:  # so that all who read the rules see it
+            vars(self.rules).update(admits=self._admits, steady=False)
         self._engine: Engine | Plain = Engine(self.rules, self.functions)
         self._emptied = False
 
@@ -83,11 +88,17 @@ class Learner:
         return self._engine.variance
 
     @property
+    def overridden(self) -> bool:
+        """Whether `radius` is not that of the rules."""
+        return getattr(self.radius, "__func__", None) is not _RADIUS
+
+    @property
     def guaranteed(self) -> bool:
         """Whether coverage and a regret bound are proved for this very learner."""
         rules = self.rules
         large_enough = getattr(rules, "constant", 0) >= rules.least_constant
-        return large_enough and not self._overridden() and rules.regret(2, 1) is not None
+        changed = self.overridden or type(self).filter is not Learner.filter
+        return large_enough and not changed and rules.regret(2, 1) is not None
 
     def act(self, context: Any, available: Iterable[int] | None = None) -> int:
         """The optimistic action, the lowest on a tie. Changes nothing."""
@@ -110,6 +121,10 @@ class Learner:
         """β_i in the current round. Override this to try other constants."""
         return self._engine.radius(level)
 
+    def filter(self, width: float) -> Collection[int]:
+        """The levels, active yet or not, that learn from a round of this width. Overridable too."""
+        return [i for i in range(LEVELS) if self.definition.admits(self.rules, i, width)]
+
     # The rest opens up a round, for the judge, `explain` and learners that skip a step.
 
     def optimistic_values(self, context: Any) -> list[float]:
@@ -119,7 +134,7 @@ class Learner:
     def record(self, context: Any, action: int, reward: float, width: float | None = None) -> None:
         """Take in a round, under its own width or the one given. Nothing is dropped yet."""
         if self._emptied:
-            raise EmptyConfidenceSet(_EMPTY)
+            raise EmptyConfidenceSet
         if type(reward) is not float or reward - reward:  # a finite float needs no more checks
             reward = checks.real(reward, "reward")
         self._engine.record(context, action, reward, width)
@@ -131,7 +146,7 @@ class Learner:
     def ball(self, level: int, centre: int | None = None) -> Ball:
         """The level's test of the present set, around its centre or any other survivor."""
         ball = self._running().ball(level, centre)
-        return ball._replace(radius=self.radius(level)) if self._overridden() else ball
+        return ball._replace(radius=self.radius(level)) if self.overridden else ball
 
     def balls(self) -> list[Ball]:
         """The ball of each active level."""
@@ -143,7 +158,7 @@ class Learner:
 
     def rejected(self) -> list[int]:
         """The survivors that fail some test, ascending."""
-        return self._engine.rejected(self.radius if self._overridden() else None)
+        return self._engine.rejected(self.radius if self.overridden else None)
 
     def drop(self, functions: Collection[int]) -> None:
         """Remove these survivors."""
@@ -164,11 +179,11 @@ class Learner:
 
     def _running(self) -> Engine | Plain:
         if self._emptied:
-            raise EmptyConfidenceSet(_EMPTY)
+            raise EmptyConfidenceSet
         return self._engine
 
-    def _overridden(self) -> bool:
-        return getattr(self.radius, "__func__", None) is not _RADIUS
+    def _admits(self, level: int, width: float) -> bool:
+        return level in self.filter(width)
 
     def __copy__(self) -> Self:
         # A shallow copy would share the running sums, and corrupt both learners.
