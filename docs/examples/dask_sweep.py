@@ -8,9 +8,10 @@ from sools.simulation import Experiment, built_in, mean_and_margin, run_many
 
 def sweep(client: Client) -> None:
     executor = client.get_executor(pure=False)
+    kinds = [sools.paper.KnownVariance, sools.paper.UnknownVariance]
     for sigma in (0.01, 0.1):
         experiment = Experiment(built_in("sphere"), sigma=sigma, horizon=2000)
-        outcomes = run_many(experiment, [sools.KnownVariance, sools.UnknownVariance], 8, executor)
+        outcomes = run_many(experiment, kinds, 8, executor)
         for kind, runs in outcomes.items():
             mean, margin = mean_and_margin([run.regret for run in runs])
             print(f"sigma {sigma}, {kind.name}: {mean:.1f} +- {margin:.1f}")

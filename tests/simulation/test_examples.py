@@ -21,12 +21,13 @@ def copy(tmp_path):
     return shutil.copytree(DOCS, tmp_path / "docs", ignore=shutil.ignore_patterns("*.png"))
 
 
-def test_both_learners_learn_the_digits():
-    output = output_of(DOCS / "examples" / "digits.py")
-    guessing, algorithm_2, betting = map(float, re.findall(r"regret ([\d.]+)", output))
-    assert betting < algorithm_2 < guessing / 2
-    assert all(int(count) < 36 for count in re.findall(r"survivors (\d+)", output))
-    assert output.count("true classifier kept, sure invariants broken 0") == 2
+def test_the_papers_algorithms_learn_the_digits():
+    realizable, labelled = output_of(DOCS / "examples" / "digits.py").strip().split("\n\n")
+    for table, standing in (realizable, "held"), (labelled, "none"):
+        rows = {row[0]: row[1:] for row in map(str.split, table.splitlines()[3:8])}
+        guessing = float(rows.pop("uniform")[0].replace(",", ""))
+        assert all(float(row[0]) < guessing / 5 and int(row[2]) < 36 for row in rows.values())
+        assert rows["paper-known-variance"][-1] == rows["paper-unknown-variance"][-1] == standing
 
 
 def test_the_results_script_rewrites_its_tables_and_nothing_else(copy):

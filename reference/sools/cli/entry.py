@@ -1,7 +1,8 @@
 """The way into every command, and the one owner of exit statuses.
 
 0: all holds. 1: a guarantee or a proof failed, which only `finish(1)` can say. 2: anything else
-went wrong. 128 + n: signal n ended the command.
+went wrong. 128 + n: signal n ended the command. The rest of `sools` is imported on use, so that
+an early Ctrl-C is already handled here.
 """
 
 import contextlib
@@ -15,8 +16,6 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import click
-
-from sools.cli.output import printable, say_json
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
@@ -44,8 +43,6 @@ class Command(click.Command):
             status = 0
         except click.exceptions.Exit as end:
             status = end.exit_code
-        except SystemExit:
-            raise
         except KeyboardInterrupt:
             status = INTERRUPTED
         except _Signalled as signalled:
@@ -84,6 +81,8 @@ def enter(command: Command, name: str | None = None) -> NoReturn:
 
 def cause(error: BaseException) -> str:
     """What went wrong, for a user. An error that we did not foresee also has its type and place."""
+    from sools.cli.output import printable
+
     if isinstance(error, click.ClickException):
         text = error.format_message()
     elif isinstance(error, MemoryError):
@@ -101,13 +100,16 @@ def cause(error: BaseException) -> str:
 
 
 def _complain(error: BaseException, wants_json: bool) -> None:
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(Exception):
+        from sools.cli.output import say_json
+
         if wants_json:
             say_json({"ok": False, "error": cause(error)})
-    with contextlib.suppress(OSError):
-        if isinstance(error, click.UsageError):
-            error.message = printable(error.message)
+    with contextlib.suppress(Exception):
+        if isinstance(error, click.exceptions.NoArgsIsHelpError):
             error.show()
+        elif isinstance(error, click.UsageError):
+            click.UsageError(cause(error), error.ctx).show()
         else:
             click.echo(f"Error: {cause(error)}", err=True)
 

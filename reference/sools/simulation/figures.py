@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Line = dict[str, Any]
 # Okabe and Ito's colours, safe for the colour-blind, and grey.
-COLOURS = ("#0072B2", "#E69F00", "#D55E00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#888888")
+COLOURS = ("#0072B2", "#CC79A7", "#D55E00", "#000000", "#009E73", "#E69F00", "#56B4E9", "#888888")
 DASHES = ((0, (5, 2)), "-", ":", "-.")
 
 
@@ -96,6 +96,8 @@ def regret_against_sigma(sweep: Iterable[Results]) -> "Figure":
             draw_mean(axes, sigmas, np.transpose(regrets), line)
         if sigmas[0] > 0:
             axes.set_xscale("log")
+            axes.set_xticks(sigmas, [f"{sigma:.3g}" for sigma in sigmas])
+            axes.set_xticks([], minor=True)
         axes.set(xlabel="σ", ylabel=f"regret after {experiment.horizon:,} rounds", ylim=(0, None))
         axes.set_title(f"Regret against the noise{over}")
         figure.suptitle(drawable(experiment.describe()[0], 80))
@@ -107,7 +109,7 @@ def draw_mean(axes: "Axes", places: ArrayLike, samples: ArrayLike, line: Line) -
     """A learner's mean over `samples[run][place]`, in a band that is its 95% interval."""
     mean, margin = mean_and_margin(samples)
     axes.plot(places, mean, marker="o" if len(mean) < 12 else "", ms=4, **line)
-    axes.fill_between(places, mean - margin, mean + margin, color=line["color"], alpha=0.2, lw=0)
+    axes.fill_between(places, mean - margin, mean + margin, color=line["color"], alpha=0.13, lw=0)
 
 
 def add_legend(figure: "Figure", styles: dict[str, Line]) -> None:

@@ -96,7 +96,7 @@ def _set_cells(runs: list[Outcome]) -> list[str]:
 def _findings(runs: list[Outcome]) -> Iterator[str]:
     caveat = next((run.caveat for run in runs if run.caveat), "")
     if caveat:
-        yield caveat
+        yield caveat if "guarantee" in caveat else f"no guarantee, as {caveat}"
     if emptied := [run.rounds for run in runs if not run.survivors]:
         when = (
             f"after round {emptied[0]:,}" if len(runs) == 1 else f"in {plural(len(emptied), 'run')}"
