@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import msgspec
 
-from sools.core.learners import Factory, named
+from sools.core.learners import LEARNERS, Factory
 from sools.formats.reader import Source
 from sools.formats.trace import Round, TraceReader
-from sools.oracle import hints
 from sools.oracle.judge import DEFAULT_TOLERANCE, Judge, checked_tolerance
 from sools.oracle.verdict import Verdict, Violation
 
@@ -31,33 +30,51 @@ def check_trace(
     with TraceReader(file) as reader:
         header = reader.header()
         judge = Judge(header, tolerance, reference, plain=plain)
-        name = "" if reference else judge.learner.rules.twin
         # The header's lists are several times the size of the table, and are let go.
         header = msgspec.structs.replace(header, values=[], weights=[], truth=None)
 
-        def new_twin() -> Judge | None:
-            try:
-                return Judge(header, tolerance, named(name), None, plain, copy(judge.functions))
-            except ValueError:  # there is no twin
-                return None
+        def another(factory: Factory | None) -> Judge:
+            return Judge(header, tolerance, factory, None, plain, copy(judge.functions))
 
-        # A pipe is read once, so there the twin keeps step until its own first objection.
-        twin = None if reader.can_rewind else new_twin()
+        # Unreported ties and the twin matter only to a violation, so a file that has one is read
+        # again for them. A pipe cannot be: there the twin keeps step, up to its first objection.
+        twin = None if reference else LEARNERS.get(judge.learner.rules.twin)
+        rival = another(twin) if twin and not reader.can_rewind else None
+        judge.notes_ties = not reader.can_rewind
         try:
             for line in reader.rounds():
-                if twin and not _accepts(twin, [line]):
-                    twin = None
+                if rival and not _accepts(rival, [line]):
+                    rival = None
                 if watch:
                     watch(judge, line)
                 judge.judge(line)
         except Violation as violation:
-            if reader.can_rewind and (twin := new_twin()):
-                reader.rewind()
-            if not twin or not _accepts(twin, reader.rounds(may_end=True)):
-                return judge.verdict(violation)
-            violation.hints.append(hints.twin(name))
-            return replace(judge.verdict(violation), twin=name)
-    return judge.verdict()
+            verdict = judge.verdict(violation)
+        else:
+            return judge.verdict()
+
+        if reader.can_rewind and judge.reach.reported_eliminated < judge.reach.rounds:
+            reader.rewind()
+            verdict = replace(verdict, violation=_violation(another(reference), reader.rounds()))
+        if reader.can_rewind and twin:
+            reader.rewind()
+            rival = another(twin)
+        if twin and rival and _accepts(rival, reader.rounds(may_end=True)) and verdict.violation:
+            verdict.violation.hints.append(
+                "The whole trace is legal under the other set of radii. If those are meant, "
+                f'put "algorithm": "{twin.name}" in the header.'
+            )
+            return replace(verdict, twin=twin.name)
+        return verdict
+
+
+def _violation(judge: Judge, lines: Iterable[Round]) -> Violation:
+    try:
+        for line in lines:
+            judge.judge(line)
+    except Violation as violation:
+        return violation
+    raise ValueError("the trace changed while it was being read")
 
 
 def _accepts(judge: Judge, lines: Iterable[Round]) -> bool:

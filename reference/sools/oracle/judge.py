@@ -1,6 +1,5 @@
 """The judge: every rule about a line. It checks each report, then follows it rather than itself."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,9 +13,10 @@ from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
 from sools.core.learners import Factory
 from sools.formats.trace import Header, Round
-from sools.oracle import hints, legality, tally
+from sools.oracle import legality, tally
 from sools.oracle.allowance import Allowance
-from sools.oracle.rounding import SAMPLE, SINGLE, SINGLE_TOLERANCE, Rounding, spelling
+from sools.oracle.hints import Hints
+from sools.oracle.rounding import SAMPLE, Rounding
 from sools.oracle.verdict import Reach, Truth, Undecided, Verdict, Violation
 
 DEFAULT_TOLERANCE = 1e-9
@@ -51,15 +51,13 @@ class Judge:
         self.functions.leeway = max(checks.ROUNDING, tolerance)
         self.doubt: Undecided | None = None
         self.ended = False  # the set is empty
+        self.notes_ties = True  # in steps that go unreported, which is slow
         self._round = 1
         self._linear = self.functions.weights is not None
         self._allowed, self._slack = Allowance(tolerance), tolerance * header.bound
         self._rounding = Rounding(header, self.functions, tolerance)
-        self._blur = self._slack + 2 * self._rounding.for_gaps().value  # of the judge's own width
-        self._hints: dict[str, str] = {}
-        self._assumed: int | None = None  # an unreported step that rounding could have changed
+        self._hints = Hints(self._rounding, header.bound)
         self._tolerated = 0  # the last round that needed the tolerance
-        self._clear: set[float] = set()  # widths that need no look at the thresholds
 
         self.learner = self._within_bound(partial(header.learner, reference, self.functions))
         if not isinstance(self.learner, Learner):
@@ -107,7 +105,8 @@ class Judge:
             return
         own = self.learner.rejected()
         if eliminated is UNSET:
-            self._look_for_hidden_tie()
+            if self.notes_ties:
+                self._hints.note_unreported_step(self.learner)
             if own:
                 self._drop(own, own)
             if self.ended and line.choice is UNSET and line.action is not None:
@@ -146,8 +145,9 @@ class Judge:
         if reported is not UNSET:
             self.reach.reported_width += 1
             width = self._judged_width(reported, own)
-        if width not in self._clear:
-            width = self._filed_width(line, width, own, reward - optimistic[action])
+        if width not in self._hints.clear:
+            error = reward - optimistic[action]
+            width = self._hints.note_width(self._round, width, reported is not UNSET, error)
         try:
             learner.record(context, action, reward, None if width == own else width)
         except ValueError:
@@ -159,7 +159,8 @@ class Judge:
 
     def _features(self, rows: Sequence[Sequence[float]]) -> Any:
         self.functions.actions = len(rows)
-        self._rounding.note_features(rows)
+        if len(sample := self._rounding.features) < SAMPLE:
+            sample.update(x for row in rows[:SAMPLE] for x in row[:SAMPLE])
         if not rows or len(set(map(len, rows))) > 1:
             raise ValueError("features must be a table [action][feature], with rows of one length")
         return np.array(rows)
@@ -236,7 +237,8 @@ class Judge:
             violation = self._violation(
                 "choice", reason, choice=choice, optimistic_values=optimistic
             )
-            violation.hints += [hints.CHOICE] * (line.choice is UNSET)
+            if line.choice is UNSET:
+                violation.hints.append('If the learner did not choose the action, record "choice".')
             raise violation
         self.reach.choice_ties += rivals.count(best) > 1
 
@@ -251,40 +253,6 @@ class Judge:
             reason = "the width is not max - min over the set, at the action played"
             raise self._violation("width", reason, reported=reported, width=own)
         return min(max(reported, 0.0), self.bound)
-
-    def _filed_width(self, line: Round, width: float, own: float, error: float) -> float:
-        """The width that decides the round's band. One by a threshold is remembered."""
-        t, rounding = self._round, self._rounding
-        tau = self.bound * 2.0 ** round(math.log2(width / self.bound)) if width > self._blur else 0
-        gap = abs(width - tau)
-        if not 0 < tau < self.bound or gap > self._blur + 1e-5 * width:
-            if len(self._clear) < 4096:
-                self._clear.add(width)
-            return width
-        if line.width is UNSET and gap <= self._slack:
-            self._hints.setdefault("width", hints.unreported_width(t))
-            return width
-        if line.width is not UNSET and gap <= self._slack:
-            key = "by threshold" if gap or width != own else "on threshold"
-            if key not in self._hints:
-                self._hints[key] = hints.reported_width(t, width, tau)
-        rounding.note_stray(t, tau, width, max(abs(error), abs(error + width)))
-        # In single precision the threshold is rounded too, and a width that equals it is on it.
-        single = self.tolerance >= SINGLE_TOLERANCE and 0 < width - tau <= 2 * SINGLE * tau
-        if single and spelling(width).single and np.float32(width) == np.float32(tau):
-            rounding.snapped = True
-            return tau
-        return width
-
-    def _look_for_hidden_tie(self) -> None:
-        learner = self.learner
-        if self._assumed or "eliminated" in self._hints or len(learner.members) == 1:
-            return
-        if not legality.is_forced(learner, self._rounding.for_steps()):
-            if legality.is_forced(learner, self._allowed):
-                self._assumed = self._round
-            else:
-                self._hints["eliminated"] = hints.unreported_tie(self._round)
 
     def _near(self, error: float, allowance: Callable[[Allowance, float], float]) -> bool:
         """Whether the tolerance covers an error, or else rounding could explain it."""
@@ -323,8 +291,8 @@ class Judge:
         return self._blamed(Violation(self._round, rule, reason, **numbers))
 
     def _blamed(self, violation: Violation) -> Violation:
-        if self._assumed and violation.rule != "lazy":
-            cause = f"rounding could have changed the drops of round {self._assumed}"
+        if self._hints.unsure_step and violation.rule != "lazy":
+            cause = f"rounding could have changed the drops of round {self._hints.unsure_step}"
             raise Undecided(self._round, f'{cause}, which went unreported. Record "eliminated"')
-        violation.hints = list(self._hints.values())
+        violation.hints = list(self._hints.texts.values())
         return violation

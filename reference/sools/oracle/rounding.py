@@ -1,6 +1,8 @@
 """What a trace's own numbers show of how they were rounded."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,8 +24,13 @@ class Spelling(NamedTuple):
 
     digits: int
     first: int  # the power of ten of its first digit
-    cut: bool  # it has three digits or more and is no binary fraction, so it may have been rounded
-    single: bool  # it could stand for a single-precision number
+    binary: bool  # it is exactly the double, as 0.375 is, which rounding would seldom give
+    single: bool = False  # it could stand for a single-precision number
+
+    @property
+    def cut(self) -> bool:
+        """Whether it looks rounded rather than typed."""
+        return self.digits >= 3 and not self.binary
 
     def error(self, digits: int) -> float:
         """The most that printing it with so many digits could lose."""
@@ -32,25 +39,31 @@ class Spelling(NamedTuple):
 
 @lru_cache(4096)
 def spelling(number: float) -> Spelling:
-    decimal = Decimal(repr(number))
+    decimal = Decimal(repr(float(number)))
     digits = len("".join(map(str, decimal.as_tuple().digits)).strip("0"))
-    spelt = Spelling(digits, decimal.adjusted(), digits >= 3 and decimal != number, False)
-    single = abs(number) < 1e38 and abs(float(np.float32(number)) - number) <= spelt.error(digits)
-    return spelt._replace(single=single)
+    spelt = Spelling(digits, decimal.adjusted(), decimal == Decimal(number))
+    room = spelt.error(digits) + math.ulp(number) * (digits < FULL)
+    return spelt._replace(
+        single=abs(number) < 1e38 and abs(float(np.float32(number)) - number) <= room
+    )
 
 
-def _digits(numbers: Collection[float]) -> int:
+def _digits(numbers: Iterable[float]) -> int:
     return max((spelling(number).digits for number in numbers), default=0)
 
 
-def _printing_error(numbers: Collection[float], others: Collection[float]) -> float:
+def _largest(numbers: Iterable[float]) -> float:
+    return max(map(abs, numbers), default=0.0)
+
+
+def _printing_error(numbers: Collection[float], everything: Collection[float]) -> float:
     """Of numbers that were printed alike, to so many digits or to so many decimals."""
-    if _digits(numbers) < 5:  # these may have been typed, so the rest of the file decides
-        numbers = [*numbers, *others]
-    digits = _digits(numbers)
-    if digits >= FULL or not any(spelling(number).cut for number in numbers):
+    if _digits(numbers) < 5:  # these may have been typed, so the whole file decides
+        numbers = everything
+    digits, spelt = _digits(numbers), list(map(spelling, numbers))
+    if digits >= FULL or not any(s.cut for s in spelt):
         return 0.0
-    return max(spelling(x).error(digits) for x in numbers if Decimal(repr(x)) != x)
+    return max(s.error(digits) for s in spelt if not s.binary)
 
 
 class Rounding:
@@ -59,101 +72,106 @@ class Rounding:
     def __init__(self, header: Header, functions: FunctionClass, tolerance: float) -> None:
         table = functions.rows if functions.weights is None else functions.weights
         assert table is not None
-        places = np.linspace(0, table.size - 1, min(table.size, SAMPLE), dtype=int)
-        self.values = {*table.flat[places].tolist(), float(table.min()), float(table.max())}
+        sample = table.flat[:: table.size // SAMPLE | 1].tolist()
+        self.values = {*sample, float(table.min()), float(table.max())}  # or weights
         self.settings = [header.bound, header.delta, header.variance or 0.0, header.constant or 0.0]
         self.tolerance, self.terms = tolerance, 0 if functions.weights is None else table.shape[1]
         self.features: set[float] = set()
         self.rewards: set[float] = set()
         self.widths: set[float] = set()
         self.inexact = False  # some reported width was not the judge's own
-        self.snapped = False  # some width was taken for a single-precision threshold
-        self.strays: dict[float, Stray] = {}
-        self._known: tuple[object, Allowance] | None = None
+        self._snapped = False  # some width was taken for a single-precision threshold
+        self._strays: dict[float, Stray] = {}
+        self._state = self._evidence()
+        self.first_estimate = self._estimate = self._estimated()
+        # A double in full shows that the header's short numbers are exact.
+        spelt = map(spelling, [*self.values, *self.settings])
+        self._in_full = any(s.digits >= FULL and not s.single for s in spelt)
 
-    def note_features(self, features: Sequence[Sequence[float]]) -> None:
-        for row in features:
-            if len(self.features) < SAMPLE:
-                self.features.update(row)
-
-    def note_stray(self, t: int, tau: float, width: float, error: float) -> None:
-        """A round by a threshold, in which no survivor is more than `error` from the reward."""
-        first, distance, loss, gap = self.strays.get(tau) or Stray(t)
-        self.strays[tau] = Stray(
+    def note_stray(self, t: int, tau: float, width: float, error: float) -> float:
+        """Count a round by a threshold, whose errors are at most `error`. Returns its width."""
+        first, distance, loss, gap = self._strays.get(tau) or Stray(t)
+        self._strays[tau] = Stray(
             first, distance + width**2, loss + error**2, gap + 2 * width * error
         )
+        # In single precision the threshold is rounded too, and a width that equals it is on it.
+        single = width > tau and self.tolerance >= SINGLE_TOLERANCE and spelling(width).single
+        if single and np.float32(width) == np.float32(min(tau, 1e38)):
+            self._snapped = True
+            return tau
+        return width
 
     def for_gaps(self) -> Allowance:
         """What rounding could explain of a width, a choice or a bound."""
-        state = len(self.features), len(self.rewards), len(self.widths), self.inexact
-        if not self._known or self._known[0] != state:
-            self._known = state, self._estimate()
-        return self._known[1]
+        if self._state != self._evidence():
+            self._state, self._estimate = self._evidence(), self._estimated()
+        return self._estimate
 
     def for_steps(self) -> Allowance:
         """What rounding could explain of a drop."""
-        strays, rounded = tuple(self.strays.items()), self.for_gaps()
-        # A header with a double in full shows that its short numbers are exact.
-        header = map(spelling, [*self.values, *self.settings])
-        if not self.inexact and any(s.digits >= FULL and not s.single for s in header):
-            rounded = self._arithmetic(self.tolerance >= SINGLE_TOLERANCE)
-        lossy = (self.inexact or rounded.setting) and _digits(self.widths) < FULL
-        return Allowance(**vars(rounded) | {"strays": strays if lossy or self.snapped else ()})
+        if self._in_full and not self.inexact:
+            allowance = self._arithmetic(self.tolerance >= SINGLE_TOLERANCE)
+        else:
+            allowance = self.for_gaps()
+        if self._snapped or ((self.inexact or allowance.setting) and _digits(self.widths) < FULL):
+            return replace(allowance, strays=tuple(self._strays.items()))
+        return allowance
 
     def cause(self) -> str:
         """Why a step that only rounding explains cannot be judged, and what to do."""
-        numbers = [*self.values, *self.features, *self.widths]
-        if self.for_gaps().setting or (self.inexact and _digits(self.widths) < 7):
-            digits = max((s.digits for s in map(spelling, numbers) if s.digits < FULL), default=0)
-            if digits not in (8, 9) or self.tolerance < SINGLE_TOLERANCE:
-                return (
-                    f"the numbers have too few digits for tolerance {self.tolerance:g}. Print them "
-                    "in full; for single precision, use tolerance 1e-4"
-                )
-        if self.for_gaps().operation == SINGLE and self.tolerance < SINGLE_TOLERANCE:
-            return "the numbers are in single precision, for which use tolerance 1e-4"
-        return "accumulated rounding could explain it. Keep sums in doubles, or raise the tolerance"
+        estimate, causes = self.for_gaps(), []
+        if estimate.setting or (estimate.width and self.inexact):
+            causes.append(
+                f"have too few digits for tolerance {self.tolerance:g} (print them in full)"
+            )
+        if estimate.operation == SINGLE and self.tolerance < SINGLE_TOLERANCE:
+            causes.append("are in single precision (use tolerance 1e-4)")
+        if causes:
+            return f"the numbers {', or '.join(causes)}"
+        return (
+            "accumulated rounding could explain it (keep sums in doubles, or raise the tolerance)"
+        )
+
+    def _evidence(self) -> tuple[int, ...]:
+        return len(self.features), len(self.rewards), len(self.widths), self.inexact
 
     def _arithmetic(self, single: bool) -> Allowance:
-        operation = SINGLE if single else DOUBLE
-        size = max(map(abs, self.values))
+        operation, size = SINGLE if single else DOUBLE, _largest(self.values)
         if self.terms:
-            size *= self.terms * (self.terms + 2) * max(map(abs, self.features), default=0.0)
-        reward = operation * max(map(abs, self.rewards), default=0.0)
+            size *= self.terms * (self.terms + 2) * _largest(self.features)
+        reward = operation * _largest(self.rewards)
         return Allowance(self.tolerance, operation, value=operation * size, reward=reward)
 
-    def _estimate(self) -> Allowance:
+    def _estimated(self) -> Allowance:
         inputs = [*self.values, *self.features, *self.rewards]
         everything = [*inputs, *self.widths]
-        single = self.tolerance >= SINGLE_TOLERANCE
-        single |= self.inexact and all(spelling(width).single for width in self.widths)
-        single |= any(spelling(x).cut for x in inputs) and all(
-            spelling(x).single for x in everything
+        arithmetic = self._arithmetic(
+            self.tolerance >= SINGLE_TOLERANCE
+            or (self.inexact and all(spelling(width).single for width in self.widths))
+            or (
+                any(spelling(x).cut for x in inputs) and all(spelling(x).single for x in everything)
+            )
         )
-        arithmetic = self._arithmetic(single)
-
         value = _printing_error(self.values, everything)
         if self.terms:
-            value *= self.terms * max(map(abs, self.features), default=0.0)
-            value += (
-                self.terms * max(map(abs, self.values)) * _printing_error(self.features, inputs)
-            )
+            value *= self.terms * _largest(self.features)
+            value += self.terms * _largest(self.values) * _printing_error(self.features, inputs)
         width = _printing_error(self.widths, everything)
         if not width and _digits(self.widths) <= 6:  # `%g` prints 0.5000001 as 0.5
             width = max((spelling(w).error(6) for w in self.widths if w), default=0.0)
-        setting = variance = 0.0
-        if value:
-            spelt = [spelling(x) for x in [*self.values, *self.settings] if x]
-            digits = max(s.digits for s in spelt if s.digits < FULL)
-            cut = [x for x in self.settings if spelling(x).cut]
-            setting = DOUBLE + sum(
-                spelling(x).error(max(spelling(x).digits, digits - 1)) / x for x in cut
-            )
-            # With a fixed number of decimals, a small σ² loses all its digits.
-            last_place = min(s.error(s.digits) for s in spelt)
-            variance = last_place if last_place < 1e-6 else 0.0
+        setting, variance = self._settings_errors() if value else (0.0, 0.0)
         value += arithmetic.value
         reward = arithmetic.reward + _printing_error(self.rewards, everything)
         return Allowance(
             self.tolerance, arithmetic.operation, setting, value, reward, width, variance
         )
+
+    def _settings_errors(self) -> tuple[float, float]:
+        """In a header whose values were rounded: the relative error, and σ²'s absolute one."""
+        spelt = {x: spelling(x) for x in self.settings if x}
+        relative = sum(s.error(s.digits) / x for x, s in spelt.items() if s.cut and s.digits >= 5)
+        # With a fixed number of decimals, a small setting loses most of its digits.
+        last_place = min(s.error(s.digits) for s in [*spelt.values(), *map(spelling, self.values)])
+        if last_place > 1e-6:
+            return DOUBLE + relative, 0.0
+        return DOUBLE + relative + last_place / self.settings[0], last_place
