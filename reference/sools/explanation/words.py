@@ -152,7 +152,7 @@ def _play_blocks(play: Play, rules: Rules) -> Iterator[Block]:
     ]
     hidden = play.offered - len(play.offers)
     unseen = f"{plural(hidden, 'action')} not shown, and no higher. " * (hidden > 0)
-    own = f" (its own choice was {play.choice})" * (play.choice != play.action)
+    own = f" (the optimistic choice was {play.choice})" * (play.choice != play.action)
     regret = "" if play.regret is None else f", at regret {number(play.regret)}"
     yield f"{unseen}Plays action {play.action}{own} and sees reward {value(play.reward)}{regret}."
     i, place = play.band, "no band"
