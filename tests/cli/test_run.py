@@ -168,6 +168,14 @@ def test_one_lost_truth_is_an_event_but_many_are_a_violation(mine):
     assert f"{found['truth_lost']} of 60" in prose(*risky, "--runs", 60)
 
 
+def test_a_learner_with_no_guarantee_is_held_to_delta_only_on_request():
+    bold = ("--algorithm", "paper-unknown-variance", "--constant", 0.1, "--sigma", 0.5)
+    options = ("--instance", "tiny", "--horizon", 30, "--runs", 30, *bold)
+    assert report(*options)["ok"] and "far above the 0.05 allowed" in prose(*options)
+    assert not report(*options, "--show-failure", status=1)["ok"]
+    assert "VIOLATED: paper-unknown-variance (coverage)." in prose(*options, "--show-failure")
+
+
 @pytest.mark.parametrize(("constant", "proved"), [(1, [0, 0]), (7, [1, 0]), (16, [1, 1])])
 def test_a_constant_under_the_proved_one_runs_with_no_guarantee(constant, proved):
     usual, found = report(*TINY)["learners"], report(*TINY, "--constant", constant)["learners"]

@@ -37,7 +37,11 @@ PLOT_FORMATS = ("png", "svg", "pdf")
     f"May be repeated.  [default: the first {len(LEARNERS)}]",
 )
 @experiment_options(instance="sphere", horizon=20_000)
-@click.option("--show-failure", is_flag=True, help="Keep learners whose assumption is broken.")
+@click.option(
+    "--show-failure",
+    is_flag=True,
+    help="Keep learners whose assumption is broken, and hold those with no guarantee to delta.",
+)
 @click.option("--checks", is_flag=True, help="Print each learner's table of guarantees.")
 @click.option("--bands", is_flag=True, help="As --checks, with every band.")
 @click.option("--runs", type=click.IntRange(1, MOST_RUNS), default=1, help="Runs of each learner.")
@@ -102,16 +106,17 @@ def run(
             except Exception as error:  # the other outputs and the report still go out
                 errors[f"{option} {name} was not written: {entry.cause(error)}"] = error
 
+    violations = results.violations(unpromised=show_failure)
     if as_json:
         failure = {"ok": False, "error": "; ".join(errors)} if errors else {}
-        say_json({"ok": results.ok, **run_report.as_json(results, broken), **failure})
+        say_json({"ok": not violations, **run_report.as_json(results, broken), **failure})
     else:
-        run_report.show(results, broken, checks or bands, bands)
+        run_report.show(results, broken, violations, checks or bands, bands)
     if any(isinstance(error, BrokenPipeError) for error in errors.values()) and len(errors) == 1:
         raise BrokenPipeError
     for text in errors:
         click.echo(f"Error: {printable(text)}", err=True)
-    entry.finish(1 if not results.ok else 2 if errors else 0)
+    entry.finish(1 if violations else 2 if errors else 0)
 
 
 def _inputs(instance: str, specs: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -13,7 +13,9 @@ from sools.theory.display import number, plural, printable
 from sools.theory.rates import rate_interval
 
 
-def show(results: Results, broken: dict[str, str], checks: bool, every_band: bool) -> None:
+def show(
+    results: Results, broken: dict[str, str], violations: list[str], checks: bool, every_band: bool
+) -> None:
     for line in results.experiment.describe(results.runs):
         say_wrapped(line)
     say()
@@ -26,8 +28,8 @@ def show(results: Results, broken: dict[str, str], checks: bool, every_band: boo
     for why in dict.fromkeys(broken.values()):
         if names := [n for n in broken if broken[n] == why and n not in results.named]:
             say_wrapped(f"{', '.join(names)}: left out, as {why}. --show-failure runs it.")
-    verdict = "No violation was found." if results.ok else "A guarantee was VIOLATED."
-    say(verdict + ("" if checks else " --checks shows each one."))
+    verdict = "No violation was found." + ("" if checks else " --checks shows each guarantee.")
+    say_wrapped(f"VIOLATED: {', '.join(violations)}." if violations else verdict)
     if checks and results.runs > 1:
         say("Each is shown in the first run that broke it, or else the closest.")
     for name, runs in results.named.items() if checks else ():

@@ -123,7 +123,7 @@ class Tally:
 
     @property
     def violated(self) -> bool:
-        """A sure invariant broke, or a probable one failed significantly too often."""
+        """A sure invariant broke, or a probable one failed significantly too often, promised or not."""
         if self.tightest.sure:
             return self.failures > 0
         return significantly_above(self.failures, self.runs, self.tightest.allowed)
@@ -145,7 +145,7 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
 
 def standing(outcomes: Sequence[Outcome]) -> str:
     """Whether a learner's guarantees held, in a word or three."""
-    if any(tally.violated for tally in tallies(outcomes)):
+    if any(tally.violated and tally.tightest.promised for tally in tallies(outcomes)):
         return "VIOLATED"
     if failed := sum(bool(outcome.report.events) for outcome in outcomes):
         return "one failed" if len(outcomes) == 1 else f"failed in {failed:,}"

@@ -6,7 +6,14 @@ from dataclasses import replace
 from html import escape
 
 from sools.simulation.experiment import Experiment
-from sools.simulation.outcomes import Outcome, mean_and_margin, standing, tallies, truth_losses
+from sools.simulation.outcomes import (
+    Outcome,
+    Tally,
+    mean_and_margin,
+    standing,
+    tallies,
+    truth_losses,
+)
 from sools.simulation.players import Factory, name_of
 from sools.theory.display import html_table, number, plural
 from sools.theory.rates import FALSE_ALARM, rate_interval
@@ -43,7 +50,17 @@ class Results(dict[Factory, list[Outcome]]):
     @property
     def ok(self) -> bool:
         """Whether no guarantee was violated."""
-        return not any(tally.violated for runs in self.values() for tally in tallies(runs))
+        return not self.violations()
+
+    def violations(self, unpromised: bool = False) -> list[str]:
+        """Each learner and check. `unpromised` holds a learner with no guarantee to its δ too."""
+        found = [
+            f"{name} ({tally.tightest.name})"
+            for name, runs in self.named.items()
+            for tally in tallies(runs)
+            if tally.violated and (unpromised or tally.tightest.promised)
+        ]
+        return list(dict.fromkeys(found))
 
     def rows(self) -> list[list[str]]:
         """A row for each learner, under `HEADINGS`."""
@@ -115,13 +132,14 @@ def _findings(runs: list[Outcome]) -> Iterator[str]:
                 f"{what} failed in round {check.broken_at:,}, as it may with probability "
                 f"{check.allowed:g}. One run cannot tell bad luck from a fault: try more runs"
             )
-        elif check.promised and len(runs) > 1 and (tally.failures or check.name == "coverage"):
-            yield _rate(what, tally.failures, len(runs), check.allowed, tally.violated)
+        elif len(runs) > 1 and (tally.failures or (check.promised and check.name == "coverage")):
+            yield _rate(what, tally)
 
 
-def _rate(what: str, failures: int, runs: int, allowed: float, violated: bool) -> str:
+def _rate(what: str, tally: Tally) -> str:
+    failures, runs, allowed = tally.failures, tally.runs, tally.tightest.allowed
     low, high = rate_interval(failures, runs)
-    if violated:
+    if tally.violated:
         meaning = f"far above the {allowed:g} allowed"
     elif low > allowed:
         meaning = (

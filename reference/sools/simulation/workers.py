@@ -31,9 +31,7 @@ def worker_pool(jobs: int, specs: Sequence[str] = ()) -> Iterator[Executor]:
 
     It can send them lambdas and a notebook's classes. Each first loads the learners in `specs`.
     """
-    pool = _Pool(
-        checks.count(jobs, "jobs"), initializer=_begin, initargs=(os.getpid(), specs)
-    )
+    pool = _Pool(checks.count(jobs, "jobs"), initializer=_begin, initargs=(os.getpid(), specs))
     try:
         # Signals are raised in the main thread alone, so none cuts another thread's start in half.
         with ThreadPoolExecutor(1, initializer=_block_interrupts) as starter:
