@@ -132,7 +132,7 @@ class Walk:
         # The last key leads: f*, then disputed functions, the dropped, and the most endangered.
         keys = -np.fmax.reduce(danger), ~reported, reported == rejected, members != truth
         shown = np.sort(np.lexsort(keys)[: self.most])
-        levels, has_terms = [], rules.formula and not learner._overridden()
+        levels, has_terms = [], rules.formula and not learner.overridden
         for ball, distances in used:
             i, W, radius = ball.level, float(ball.least_loss), float(ball.radius)
             terms = rules.terms(i, t, W, learner.variance) if has_terms else {}

@@ -20,7 +20,7 @@ MOST_ROWS = 25  # of the summary
 def legend(learner: Learner) -> list[Block]:
     rules = learner.rules
     radius = f"A level's radius is {rules.formula}" + ", with σ² estimated" * rules.estimates
-    if learner._overridden():
+    if learner.overridden:
         radius = "Its `radius` is overridden, so the radii have no terms to show"
     elif not rules.formula:
         radius = "Its rules give no `formula`, so the radii have no terms to show"
