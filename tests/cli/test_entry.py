@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,8 @@ def test_a_fault_in_a_users_learner_is_no_violation(fault, status, cause):
 @pytest.mark.parametrize("name", SUMMARIES)
 def test_every_listed_command_exists(name):
     assert call(name, "--help").exit_code == 0
+
+
+def test_ctrl_c_is_handled_before_numpy_is_loaded():
+    code = "import sys, sools.cli.main; assert 'numpy' not in sys.modules; from sools import *"
+    subprocess.run([sys.executable, "-c", code + "; definition.tight.Betting"], check=True)

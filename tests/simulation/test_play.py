@@ -70,7 +70,8 @@ def test_greedy_play_follows_the_least_squares_fit():
     run, values = simulate(replace(SMALL, horizon=50), Greedy), SMALL.instance.table.values
     losses = np.square(values[:, run.contexts, run.actions] - run.rewards)
     for t in range(1, 50):
-        assert run.actions[t] == values[losses[:, :t].sum(axis=1).argmin(), run.contexts[t]].argmax()
+        fit = losses[:, :t].sum(axis=1).argmin()
+        assert run.actions[t] == values[fit, run.contexts[t]].argmax()
     tiny = Experiment(built_in("tiny"), horizon=1)
     assert {simulate(tiny, Greedy, number).actions[0] for number in range(30)} == {0, 1, 2, 3}
 

@@ -15,7 +15,7 @@ SUMMARIES = {
 }
 
 
-class Commands(entry.Command, click.Group):  # type: ignore[misc]
+class Commands(entry.Command, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(SUMMARIES)
 

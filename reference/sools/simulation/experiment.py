@@ -7,6 +7,7 @@ from typing import Any
 
 from sools.core import checks
 from sools.core.checks import ROUNDING
+from sools.core.learner import Learner
 from sools.core.learners import build, takes
 from sools.core.sieve import Sieved
 from sools.simulation.draws import stream
@@ -93,7 +94,7 @@ class Experiment:
         player = build(kind, instance.table, instance.bound, self.delta, variance, self.constant)
         if not (hasattr(player, "act") and hasattr(player, "update")):
             raise ValueError(f"{name} must give something with act and update, not {player!r:.40}")
-        return Sieved(player) if self.sieve and learner_in(player) is player else player
+        return Sieved(player) if self.sieve and isinstance(player, Learner) else player
 
     def draws(self, purpose: str, run: int) -> Random:
         return stream(purpose, self.seed, checks.whole(run, "run"))

@@ -123,7 +123,7 @@ class Tally:
 
     @property
     def violated(self) -> bool:
-        """A sure invariant broke, or a probable one failed significantly too often, promised or not."""
+        """A sure check broke, or a probable one failed far too often, promised or not."""
         if self.tightest.sure:
             return self.failures > 0
         return significantly_above(self.failures, self.runs, self.tightest.allowed)
