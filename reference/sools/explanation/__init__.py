@@ -29,7 +29,7 @@ def explain(
     source: Experiment | Source,
     algorithm: Factory | str | None = None,
     *,
-    rounds: Iterable[int | range] = (),
+    rounds: int | Iterable[int | range] = (),
     show: int = 4,
     reference: Factory | str | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
@@ -41,10 +41,8 @@ def explain(
     `show` functions or actions. A trace is judged as by `check_trace`, and so is a simulation
     that is given a `reference`.
     """
-    spans = [
-        t if isinstance(t, range) else range(checks.count(t, "a round"), t + 1) for t in rounds
-    ]
-    last = max((max(span[0], span[-1]) for span in spans if span), default=0)
+    spans = [_span(t) for t in ([rounds] if isinstance(rounds, int) else rounds)]
+    last = max((span[-1] for span in spans), default=0)
     walk = Walk(spans, checks.count(show, "show"))
     checked_tolerance(tolerance)
     rules = load(reference) if isinstance(reference, str) else reference
@@ -85,6 +83,13 @@ def explain(
 
 def player(spec: str) -> Factory:
     return BASELINES.get(spec) or load(spec)
+
+
+def _span(t: int | range) -> range:
+    span = t if isinstance(t, range) else range(first := checks.count(t, "a round"), first + 1)
+    if not 1 <= span.start < span.stop or span.step < 0:
+        raise ValueError(f"{t} is not a round from 1 on, or a rising range of them")
+    return span
 
 
 def _judge(
