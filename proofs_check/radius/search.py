@@ -11,7 +11,7 @@ from sools.core.learner import Learner
 from sools.core.learners import Factory, build, takes
 
 # Gaps and noise are in units of B. With powers of 1/2, sums are exact and paths merge.
-GAPS = (1, 3 / 4, 1 / 2, 1 / 4, 1 / 16)
+GAPS = (1, 3 / 4, 1 / 2, 1 / 4)
 NOISES = ((1, -1), (1, -1 / 4), (1, -1 / 16), (1 / 2, -1 / 2), (1 / 4, -1 / 4))
 DELTAS = (0.5, 0.05, 1e-3, 1e-6, 1e-12, 1e-24, 1e-48)
 BOUNDS = (1.0, 16.0, 1 / 16)
@@ -41,7 +41,7 @@ class Trial:
         return -self.up * self.down
 
     def learner(self, factory: Factory) -> Learner:
-        learner = build(factory, self.values, self.bound, self.delta, self.variance)
+        learner: object = build(factory, self.values, self.bound, self.delta, self.variance)
         if not isinstance(learner, Learner):
             raise ValueError(f"--radius needs a sools.Learner, not a {type(learner).__name__}")
         return learner
@@ -54,10 +54,10 @@ class Refutation:
     lost: Fraction
 
 
-def _screen(factory: Factory, trial: Trial, lean: float, horizon: int) -> int | None:
+def _screen(factory: Factory, trial: Trial, horizon: int) -> int | None:
     """When one unlucky path loses the truth, if paths at least as unlucky have more than δ.
 
-    Its mean reward stays just over `lean` times the gap. This only chooses what to compute exactly.
+    Its mean reward stays just over half the gap. This only chooses what to compute exactly.
     """
     learner, up, down = trial.learner(factory), trial.up, trial.down
     rules = learner.rules
@@ -66,7 +66,7 @@ def _screen(factory: Factory, trial: Trial, lean: float, horizon: int) -> int | 
         return None
     p, ups = down / (down - up), 0
     for n in range(1, horizon + 1):
-        lucky = ups * up + (n - ups) * down > n * lean * trial.gap
+        lucky = ups * up + (n - ups) * down > n * trial.gap / 2
         ups += not lucky
         learner.update(0, 0, down if lucky else up)
         if len(learner.members) < 2 or n % 16 == 0:
@@ -82,6 +82,8 @@ def _trials() -> Iterator[Trial]:
     for B, delta, gap, (up, down) in product(BOUNDS, DELTAS, GAPS, NOISES):
         if gap < 2 * up and (B == 1 or delta == 1e-6):  # else, the noise cannot mislead
             yield Trial(B, delta, gap * B, up * B, down * B)
+    for level in range(3, 10):  # for a radius that is small only further down
+        yield Trial(1.0, 0.05, 0.5**level, 1.0, -1.0)
 
 
 def refute(factory: Factory) -> Refutation | None:
@@ -91,7 +93,7 @@ def refute(factory: Factory) -> Refutation | None:
         found = [
             (rounds, trial)
             for trial in _trials()
-            if (rounds := _screen(factory, trial, 1 / 2, horizon) or 0) > done
+            if (rounds := _screen(factory, trial, horizon) or 0) > done
         ]
         for rounds, trial in sorted(found, key=lambda each: each[0])[:ATTEMPTS]:
             plan = [Round(0, two_point(trial.up, trial.down))] * rounds
@@ -100,7 +102,7 @@ def refute(factory: Factory) -> Refutation | None:
             except TooManyStates:
                 continue
             # State kept outside the learner is shared by all paths, and would spoil the figure.
-            if lost > trial.delta and _screen(factory, trial, 1 / 2, horizon) == rounds:
+            if lost > trial.delta and _screen(factory, trial, horizon) == rounds:
                 return Refutation(trial, rounds, lost)
         done = horizon
     return None

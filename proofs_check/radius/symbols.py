@@ -9,7 +9,9 @@ from typing import Any, NoReturn
 import z3
 
 MAX_PATHS, MAX_BRANCHES = 200, 200
-EFFORT = 400_000  # Z3's resource count for one question. Running out proves nothing.
+# For one question: Z3's resource count, and milliseconds, as the count misses its work on roots.
+# Running out of either proves nothing.
+EFFORT, PATIENCE = 400_000, 2_000
 
 _Z3 = z3.Context()  # apart from the theorems', whose resource counts must not depend on ours
 
@@ -34,8 +36,8 @@ def _constant(value: Any) -> Fraction | None:
 
 def _implied(claim: Any, facts: list[Any]) -> bool:
     solver = z3.SolverFor("QF_NRA", ctx=_Z3)
-    solver.set(rlimit=EFFORT)
-    solver.add(*facts, z3.Not(claim))
+    solver.set(rlimit=EFFORT, timeout=PATIENCE)
+    solver.add(z3.And(*facts, z3.Not(claim)))
     return bool(solver.check() == z3.unsat)
 
 
@@ -85,7 +87,7 @@ class Path:
         return side
 
     def require(self, condition: Any, fault: str) -> None:
-        if not self.proves(condition):
+        if not (_surely(condition) or self.proves(condition)):
             raise Unproved(f"it may {fault}")
 
     def unknown(self, name: str, of: Any, facts: Callable[[Any], list[Any]]) -> "Symbol":
@@ -129,10 +131,13 @@ class Path:
         parts = x.children() if z3.is_mul(x) or z3.is_div(x) else []
         if (value := _constant(x)) is not None:
             return self._ln_whole(value.numerator) - self._ln_whole(value.denominator)
-        if parts and all(self.proves(part > 0) for part in parts):
+        if parts and self._positive(parts):
             first, *others = map(self._ln, parts)
             return first + sum(others) if z3.is_mul(x) else first - others[0]
         return self.unknown("ln", Symbol(self, x), lambda ln: self._ln_facts(x, ln)).term
+
+    def _positive(self, parts: list[Any]) -> bool:
+        return all(_surely(part > 0) or self.proves(part > 0) for part in parts)
 
     def _ln_whole(self, n: int) -> Any:
         if n == 1:
@@ -146,7 +151,7 @@ class Path:
         """ln increases: compare x with 1, 2, its own addends and the other factors."""
         ln2 = self._ln_whole(2)
         facts = [(x >= 1) == (ln >= 0), (x >= 2) == (ln >= ln2)]
-        if z3.is_add(x) and all(self.proves(part > 0) for part in x.children()):
+        if z3.is_add(x) and self._positive(x.children()):
             facts += [ln >= self._ln(part) for part in x.children()]
         for y, ln_y in self.logs:
             for a, ln_a, b, ln_b in (x, ln, y, ln_y), (y, ln_y, x, ln):
