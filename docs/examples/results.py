@@ -3,179 +3,110 @@
 import argparse
 import bisect
 import functools
-import io
 import itertools
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from matplotlib import style
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from PIL import Image
 
 import sools
-from sools.cli.figures import STYLE, add_legend, draw_mean, overview
-from sools.cli.output import number, whole_file
-from sools.cli.run_report import with_margin
 from sools.core.learners import LEARNERS
 from sools.core.levels import deepest_level, threshold
-from sools.simulation import Experiment, Instance, Outcome, built_in, read_instance, run_many
-from sools.simulation import truth_losses as lost
+from sools.simulation import (
+    Experiment,
+    Outcome,
+    Results,
+    built_in,
+    figures,
+    read_instance,
+    run_many,
+    truth_losses,
+)
+from sools.simulation.results import with_margin
 from sools.simulation.workers import worker_pool
 from sools.theory import regret_bound
 from sools.theory.rates import rate_interval
 
-Results = dict[str, list[Outcome]]
+Column = dict[str, str]  # a cell for each learner
 
 HERE = Path(__file__).resolve().parent
 B, DELTA = 0.5, 0.05
 SIGMAS = {"0": 0.0, "B/64": B / 64, "B/16": B / 16, "B/4": B / 4, "B/2": B / 2, "B": B}
 LADDER, SPHERE = built_in("ladder"), built_in("sphere")
-HEADINGS = [f"`{name}`" + (" (extension)" if name == "betting" else "") for name in LEARNERS]
 
 
 @dataclass
 class Study:
-    """Plays experiments, saves figures and collects tables."""
+    """Plays experiments and fills in the page."""
 
     executor: Executor
-    docs: Path
+    page: str
     quick: bool
-    tables: dict[str, str] = field(default_factory=dict)
 
     def play(
-        self, experiment: Experiment, names: Iterable[str] = LEARNERS, runs: int = 10
+        self, experiment: Experiment, names: Iterable[str] | None = None, runs: int = 5
     ) -> Results:
+        """Runs of the named learners, or else of all whose assumptions hold."""
+        names = names or [n for n in LEARNERS if not experiment.broken_assumption(LEARNERS[n])]
         if self.quick:
             experiment, runs = replace(experiment, horizon=experiment.horizon // 200), 2
-        outcomes = run_many(experiment, [LEARNERS[name] for name in names], runs, self.executor)
-        if any(run.report.bugs for each in outcomes.values() for run in each):
+        results = run_many(experiment, [LEARNERS[name] for name in names], runs, self.executor)
+        if any(run.report.bugs for each in results.values() for run in each):
             raise RuntimeError(f"a sure invariant broke in {experiment}")
-        return {kind.name: each for kind, each in outcomes.items()}
+        return results
 
-    def table(self, name: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        rule = ["---", *["---:"] * (len(headings) - 1)]
-        self.tables[name] = "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
-
-    def save(self, name: str, figure: Figure, dpi: int = 100) -> None:
-        drawn = io.BytesIO()
-        figure.savefig(drawn, format="png", dpi=dpi)
-        small = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-        with whole_file(self.docs / "figures" / f"{name}.png") as file:
-            small.save(file, "png", optimize=True)
-
-    def write_tables(self) -> None:
+    def table(self, name: str, columns: Mapping[str, Column]) -> None:
         """Replace what stands between `<!-- table: NAME -->` and the next `<!-- end -->`."""
-        page = self.docs / "results.md"
-        text = page.read_text(encoding="utf-8")
-        for name, table in self.tables.items():
-            match = re.search(f"<!-- table: {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
-            if not match:
-                raise ValueError(f"{page} has no place for the table {name}")
-            text = f"{text[: match.start(1)]}{table}\n{text[match.end(1) :]}"
-        with whole_file(page) as file:
-            file.write(text.encode())
+        shown = [n for n in LEARNERS if any(n in column for column in columns.values())]
+        rows = [["", *columns], ["---", *["---:"] * len(columns)]]
+        rows += [[f"`{n}`", *(column.get(n, "n/a") for column in columns.values())] for n in shown]
+        table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        place = re.compile(f"(?<=<!-- table: {name} -->\n).*?(?=\n<!-- end -->)", re.DOTALL)
+        self.page, found = place.subn(lambda _: table, self.page)
+        if not found:
+            raise ValueError(f"the page has no place for the table {name}")
 
 
-def regrets(runs: list[Outcome]) -> list[float]:
-    return [run.regret for run in runs]
+def mean_regret(runs: Sequence[Outcome]) -> float:
+    return float(np.mean([run.regret for run in runs]))
 
 
-def mean_regret(runs: list[Outcome]) -> float:
-    return float(np.mean(regrets(runs)))
+def regrets(results: Results) -> Column:
+    return {name: with_margin([run.regret for run in runs]) for name, runs in results.named.items()}
 
 
-def panels(count: int, names: Iterable[str] = LEARNERS) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(9.6, 4), layout="constrained")
-    add_legend(figure, list(names))
-    return figure, list(figure.subplots(1, count))
+def slope(runs: Sequence[Outcome]) -> str:
+    """Of log regret against log T, over the last nine tenths of the rounds."""
+    rounds, curve = runs[0].curves.rounds, np.mean([run.curves.regret for run in runs], axis=0)
+    return f"{math.log10(curve[-1] / np.interp(rounds[-1] / 10, rounds, curve)):.2f}"
 
 
-def draw_curves(axes: Axes, results: Results) -> None:
-    for name, runs in results.items():
-        draw_mean(axes, name, runs[0].curves.rounds, [run.curves.regret for run in runs])
-    axes.set(xlabel="round", ylabel="regret so far")
+def against_sigma(study: Study, sweep: Mapping[str, Results]) -> None:
+    columns = {f"σ = {title}": regrets(results) for title, results in sweep.items()}
+    for title in ("0", "B/16", "B/2"):
+        columns[f"slope, σ = {title}"] = {n: slope(runs) for n, runs in sweep[title].named.items()}
+    study.table("sigma", columns)
 
 
-def against_sigma(study: Study, sweep: dict[str, Results], sphere: Results) -> None:
-    horizon = sweep["0"]["ols"][0].rounds
-    rows = []
-    for title, results in sweep.items():
-        scale = SIGMAS[title] * math.sqrt(horizon)
-        ratio = f"{mean_regret(results['known-variance']) / scale:.1f}" if scale else ""
-        rows.append([title, *(with_margin(regrets(runs)) for runs in results.values()), ratio])
-    study.table("sigma", ["σ", *HEADINGS, "`known-variance` ÷ σ√T"], rows)
-
-    figure, (left, right) = panels(2)
-    draw_curves(left, sphere)
-    left.set(title="Low noise: 1,000 linear functions, σ = B/50", ylim=(0, None))
-    left.locator_params("x", nbins=5)
-    left.xaxis.set_major_formatter("{x:,.0f}")
-    for name in LEARNERS:
-        samples = np.transpose([regrets(results[name]) for results in sweep.values()])
-        draw_mean(right, name, [sigma / B for sigma in SIGMAS.values()], samples)
-    right.set(title="From no noise to the most: the ladder class", ylim=(0, None))
-    right.set(xlabel="noise σ, as a share of the bound B", ylabel=f"regret in {horizon:,} rounds")
-    study.save("regret", figure)
-
-
-def against_horizon(study: Study, sweep: dict[str, Results]) -> None:
-    def slope(runs: list[Outcome]) -> str:
-        rounds, curve = runs[0].curves.rounds, np.mean([run.curves.regret for run in runs], axis=0)
-        return f"{math.log10(curve[-1] / np.interp(rounds[-1] / 10, rounds, curve)):.2f}"
-
-    rows = [[title, *map(slope, results.values())] for title, results in sweep.items()]
-    study.table("slopes", ["σ", *HEADINGS], rows)
-
-    figure, axes = panels(3)
-    for panel, title in zip(axes, ("0", "B/16", "B/2"), strict=True):
-        draw_curves(panel, sweep[title])
-        horizon = sweep[title]["ols"][0].rounds
-        ends = np.array([horizon / 100, horizon])
-        panel.plot(ends, 11 * np.sqrt(ends), color="0.6", linewidth=1)
-        panel.text(horizon / 12, 14 * math.sqrt(horizon / 12), "√T", color="0.4", ha="right")
-        panel.set(title=f"σ = {title}", xscale="log", yscale="log")
-        panel.set(xlim=(horizon / 1000, horizon), ylim=(4, 4000))
-        panel.label_outer()
-    study.save("horizon", figure)
-
-
-def with_total(noise: str, sigma: float, study: Study) -> Experiment:
-    """An experiment in which Algorithm 2 collects a total variance of about σ²T."""
-    experiment = Experiment(LADDER, noise, sigma, horizon=20_000)
-    for _ in range(4 if noise == "by-action" else 0):  # the total depends on what is played
-        run = study.play(experiment, ["unknown-variance"], runs=1)["unknown-variance"][0]
-        scale = math.sqrt(sigma**2 * run.rounds / run.total_variance)
-        experiment = replace(experiment, sigma=experiment.sigma * scale)
-    return experiment
-
-
-def spread_of_variance(study: Study) -> None:
-    names, titles = ["known-variance", "unknown-variance", "ols"], ["B/16", "B/8", "B/4"]
-    noises = {"two-point": "evenly", "bursts": "in bursts", "by-action": "by action"}
-    figure, axes = panels(3, names)
-    rows = {}
-    for panel, (noise, words) in zip(axes, noises.items(), strict=True):
-        sweep = [study.play(with_total(noise, B / share, study), names) for share in (16, 8, 4)]
-        for name in names:
-            totals = [np.mean([run.total_variance for run in each[name]]) for each in sweep]
-            samples = np.transpose([regrets(each[name]) for each in sweep])
-            draw_mean(panel, name, np.sqrt(totals), samples)
-        panel.set(title=f"Variance spread {words}", xlabel="√Λ, the root of the total variance")
-        panel.set(ylabel="regret", xlim=(0, 21), ylim=(0, 720))
-        panel.label_outer()
-        for place, (title, each) in enumerate(zip(titles, sweep, strict=True)):
-            total = float(np.mean([run.total_variance for run in each["unknown-variance"]]))
-            cells = [with_margin(regrets(runs)) for runs in each.values()]
-            rows[place, len(rows)] = [f"{title}, {words}", number(total), *cells]
-    headings = ["σ", "Λ of `unknown-variance`", *(f"`{name}`" for name in names)]
-    study.table("spread", headings, (rows[key] for key in sorted(rows)))
-    study.save("spread", figure)
+def uneven_variance(study: Study, evenly: Results) -> None:
+    even = Experiment(LADDER, sigma=B / 4)
+    by_action = replace(even, noise="by-action")
+    for _ in range(4):  # its Λ depends on what is played
+        run = study.play(by_action, ["unknown-variance"], runs=1).named["unknown-variance"][0]
+        scale = math.sqrt(even.sigma**2 * run.rounds / run.total_variance)
+        by_action = replace(by_action, sigma=by_action.sigma * scale)
+    spreads = {"evenly": evenly, "in bursts": study.play(replace(even, noise="bursts"))}
+    spreads["by action"] = study.play(by_action)
+    columns = {title: regrets(results) for title, results in spreads.items()}
+    columns["Λ by action"] = {
+        name: f"{np.mean([run.total_variance for run in runs]):.0f}"
+        for name, runs in spreads["by action"].named.items()
+    }
+    study.table("spread", columns)
 
 
 @functools.cache
@@ -186,98 +117,82 @@ def dimension(family: str, depth: int) -> int:
     return found.upper
 
 
-def proved(name: str, instance: Instance, sigma: float, horizon: int) -> float:
+def proved(name: str, family: str, sigma: float, horizon: int) -> float:
     return regret_bound(
         name,
-        size=instance.table.size,
+        size=built_in(family).table.size,
         bound=B,
         delta=DELTA,
         horizon=horizon,
-        dimension=dimension(instance.name, deepest_level(horizon)),
+        dimension=dimension(family, deepest_level(horizon)),
         variance=sigma**2,
         total_variance=sigma**2 * horizon,
     )
 
 
-def first_useful_horizon(name: str, instance: Instance, sigma: float) -> int:
-    """The least T with bound < BT. Between two powers of two, the bound over T falls."""
+def first_useful_horizon(name: str, family: str, sigma: float) -> int:
+    """The least T at which the worst policy's regret is above the bound."""
+    widest_gap = float(np.ptp(built_in(family).means))  # these families have one context
 
     def useful(horizon: int) -> bool:
-        return proved(name, instance, sigma, horizon) < B * horizon
+        return proved(name, family, sigma, horizon) < widest_gap * horizon
 
+    # Between two powers of two, the bound over T falls.
     depth = next(depth for depth in itertools.count(1) if useful(2**depth))
     horizons = range(2 ** (depth - 1) + 1, 2**depth + 1)
     return horizons[bisect.bisect(horizons, False, key=useful)]
 
 
-def beside_bounds(study: Study, sweep: dict[str, Results]) -> None:
-    sigma, rows, crossings = SIGMAS["B/16"], [], []
-    for heading, (name, runs) in zip(HEADINGS, sweep["B/16"].items(), strict=True):
-        horizon = runs[0].rounds
-        bound, regret = proved(name, LADDER, sigma, horizon), mean_regret(runs)
-        figures = [number(regret), number(bound), f"{bound / regret:,.0f}"]
-        rows.append([heading, *figures, f"{bound / (B * horizon):.1f}"])
-        cases = itertools.product([LADDER, built_in("tiny")], [sigma, B])
-        crossings.append([heading, *(f"{first_useful_horizon(name, *case):,}" for case in cases)])
-    study.table("bounds", ["learner", "regret", "bound", "bound ÷ regret", "bound ÷ BT"], rows)
-    headings = [f"`{name}`, σ = {title}" for name in ("ladder", "tiny") for title in ("B/16", "B")]
-    study.table("crossings", ["learner", *headings], crossings)
+def beside_bounds(study: Study, results: Results) -> None:
+    sigma, horizon = results.experiment.sigma, results.experiment.horizon
+    bounds = {name: proved(name, "ladder", sigma, horizon) for name in LEARNERS}
+    columns = {
+        "bound": {name: f"{bound:,.0f}" for name, bound in bounds.items()},
+        "÷ regret": {n: f"{bounds[n] / mean_regret(results.named[n]):,.0f}" for n in LEARNERS},
+    }
+    for family, title in itertools.product(["ladder", "tiny"], ["B/16", "B"]):
+        horizons = {name: first_useful_horizon(name, family, SIGMAS[title]) for name in LEARNERS}
+        columns[f"`{family}`, σ = {title}"] = {name: f"{T:,}" for name, T in horizons.items()}
+    study.table("bounds", columns)
 
 
 def where_each_loses(study: Study, sphere: Results) -> None:
     experiments = {
-        "`sphere`, σ = B/2": Experiment(SPHERE, sigma=B / 2),
-        "`sphere`, σ = B/4 in bursts": Experiment(SPHERE, "bursts", B / 4),
+        "`sphere`, B/2": Experiment(SPHERE, sigma=B / 2),
+        "`sphere`, B/4 in bursts": Experiment(SPHERE, "bursts", B / 4),
         "`sphere`, Bernoulli, B = 1": Experiment(replace(SPHERE, bound=1.0), "bernoulli"),
-        "`bumps`, σ = B/50": Experiment(built_in("bumps")),
-        "`indicator`, σ = 0": Experiment(built_in("indicator"), sigma=0),
-        "`indicator`, σ = B": Experiment(built_in("indicator"), sigma=B),
+        "`bumps`, B/50": Experiment(built_in("bumps")),
+        "`indicator`, 0": Experiment(built_in("indicator"), sigma=0),
+        "`indicator`, B": Experiment(built_in("indicator"), sigma=B),
     }
-    everything = {"`sphere`, σ = B/50": sphere}
-    for title, experiment in experiments.items():
-        names = [name for name, kind in LEARNERS.items() if not experiment.broken_assumption(kind)]
-        everything[title] = study.play(experiment, names)
-    rows = []
-    for title, results in everything.items():
-        cells = [with_margin(regrets(results[n])) if n in results else "n/a" for n in LEARNERS]
-        ratio = mean_regret(results["unknown-variance"]) / mean_regret(results["ols"])
-        rows.append([title, *cells, f"{ratio:.2f}"])
-    study.table("losses", ["instance", *HEADINGS, "Algorithm 2 ÷ `ols`"], rows)
-
-    rates = []
-    for heading, name in zip(HEADINGS, LEARNERS, strict=True):
-        runs = [run for results in everything.values() for run in results.get(name, [])]
-        rates.append([heading, f"{lost(runs)} of {len(runs)}"])
-    study.table("coverage", ["learner", "runs above that lost f\\*"], rates)
+    played = {"`sphere`, B/50": sphere} | {key: study.play(e) for key, e in experiments.items()}
+    runs = {n: [run for each in played.values() for run in each.named.get(n, [])] for n in LEARNERS}
+    lost = {name: f"{truth_losses(each)} of {len(each)}" for name, each in runs.items()}
+    study.table(
+        "losses", {key: regrets(each) for key, each in played.items()} | {"lost f\\*": lost}
+    )
 
 
 def outside_the_assumption(study: Study) -> None:
     instance = read_instance(HERE / "quiet-then-loud.json")
-    results = study.play(Experiment(instance, "by-action", 0.7, horizon=3000), runs=200)
-    rows = []
-    for heading, runs in zip(HEADINGS, results.values(), strict=True):
-        interval = "{:.3f} to {:.3f}".format(*rate_interval(lost(runs), len(runs)))
-        rows.append([heading, f"{lost(runs)} of {len(runs)}", interval])
-    study.table("failure", ["learner", "runs that lost f\\*", "exact 95% interval"], rows)
+    results = study.play(Experiment(instance, "by-action", 0.7, horizon=3000), LEARNERS, runs=100)
+    counts = {name: (truth_losses(runs), len(runs)) for name, runs in results.named.items()}
+    lost = {name: "{} of {}".format(*count) for name, count in counts.items()}
+    rates = {n: "{:.2f} to {:.2f}".format(*rate_interval(*count)) for n, count in counts.items()}
+    study.table("failure", {"lost f\\*": lost, "exact 95% interval": rates})
 
 
-def regenerate(study: Study) -> None:
-    (study.docs / "figures").mkdir(exist_ok=True)
-    with style.context(STYLE):
-        default = Experiment(SPHERE)
-        sphere = study.play(default)
-        study.save("overview", overview(default, sphere), dpi=80)
-        sweep = {
-            title: study.play(Experiment(LADDER, sigma=sigma, horizon=50_000))
-            for title, sigma in SIGMAS.items()
-        }
-        against_sigma(study, sweep, sphere)
-        against_horizon(study, sweep)
-        spread_of_variance(study)
-        beside_bounds(study, sweep)
-        where_each_loses(study, sphere)
-        outside_the_assumption(study)
-    study.write_tables()
+def regenerate(study: Study, pictures: Path) -> None:
+    sphere = study.play(Experiment(SPHERE))
+    sweep = {title: study.play(Experiment(LADDER, sigma=sigma)) for title, sigma in SIGMAS.items()}
+    pictures.mkdir(exist_ok=True)
+    figures.overview(sphere).savefig(pictures / "overview.png", dpi=80)
+    figures.regret_against_sigma(sweep.values()).savefig(pictures / "regret.png", dpi=90)
+    against_sigma(study, sweep)
+    uneven_variance(study, sweep["B/4"])
+    beside_bounds(study, sweep["B/16"])
+    where_each_loses(study, sphere)
+    outside_the_assumption(study)
 
 
 def main() -> None:
@@ -290,8 +205,11 @@ def main() -> None:
         help="only try the script, on 2 short runs a point, and write to this copy of docs/",
     )
     options = parser.parse_args()
+    page = (options.quick or HERE.parent) / "results.md"
     with worker_pool(options.jobs) as pool:
-        regenerate(Study(pool, options.quick or HERE.parent, options.quick is not None))
+        study = Study(pool, page.read_text("utf-8"), options.quick is not None)
+        regenerate(study, page.with_name("figures"))
+    page.write_text(study.page, "utf-8")
 
 
 if __name__ == "__main__":

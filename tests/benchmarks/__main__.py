@@ -1,18 +1,19 @@
-"""Prints the named tables, or all of them, in Markdown."""
+"""Prints the named tables in Markdown, or all but `tune`."""
 
 import click
 
-from tests.benchmarks import speed
+from tests.benchmarks import regret, speed, tuning
 
-TABLES = {table.__name__: table for table in (speed.learners, speed.fresh)}
+ALL = (speed.learners, speed.fresh, regret.regret, regret.sieve)
+TABLES = {table.__name__: table for table in (*ALL, tuning.tune)}
 
 
 @click.command()
 @click.argument("names", type=click.Choice(list(TABLES)), nargs=-1)
 def main(names):
-    for name in names or TABLES:
-        click.echo(f"\n{name}\n")
-        for number, row in enumerate(TABLES[name]()):
+    for table in [TABLES[name] for name in names] or ALL:
+        click.echo(f"\n{table.__name__}\n")
+        for number, row in enumerate(table()):
             click.echo(f"| {' | '.join(row)} |")
             if number == 0:
                 click.echo("|---" + "|---:" * (len(row) - 1) + "|")

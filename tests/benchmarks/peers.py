@@ -6,7 +6,9 @@ import numpy as np
 import pylibvw
 import vowpalwabbit
 from coba.learners import LinUCBLearner
+from scipy.special import ndtri
 
+from sools.simulation.draws import uniforms
 from tests.benchmarks.problems import MIDDLE
 
 
@@ -71,3 +73,35 @@ class CobaLinUCB:
 
     def update(self, context, action, reward):
         self.learner.learn(None, self.actions[context][action], reward, self.probability)
+
+
+def linear_regrets(problems, sampling, explorations, ridges):
+    """Regret [setting, problem] of LinUCB, or with `sampling` of linear Thompson sampling.
+
+    Every setting and problem advances in one array, which makes tuning cheap. With a ridge of 1,
+    LinUCB is coba's.
+    """
+    features = np.stack([problem.features for problem in problems])
+    means = np.stack([problem.means for problem in problems])
+    gaps, each = means.max(axis=2, keepdims=True) - means, np.arange(len(problems))
+    alpha, size = np.reshape(explorations, (-1, 1, 1)), features.shape[-1]
+    # S Sᵀ is the inverse of the Gram matrix, kept by Potter's square-root update.
+    S = np.eye(size) / np.sqrt(np.reshape(ridges, (-1, 1, 1, 1))) * np.ones((len(problems), 1, 1))
+    theta, regrets = np.zeros((*S.shape[:-1], 1)), np.zeros(S.shape[:2])
+    shape = (len(problems[0].noises), *theta.shape[1:])
+    normals = ndtri(uniforms(Random(problems[0].seed), *shape))
+    contexts = np.transpose([problem.contexts for problem in problems])
+    noises = np.transpose([problem.noises for problem in problems])
+    for context, noise, z in zip(contexts, noises, normals, strict=True):
+        phis = features[each, context]
+        estimates, spreads = (phis @ theta)[..., 0], phis @ S
+        bonus = (spreads @ z)[..., 0] if sampling else np.linalg.norm(spreads, axis=-1)
+        action = (estimates + alpha * bonus).argmax(axis=-1)
+        regrets += gaps[each, context, action]
+        phi = phis[each, action][..., None, :]
+        error = (means[each, context, action] + noise - MIDDLE)[..., None, None] - phi @ theta
+        u = phi @ S
+        gain, scale = S @ u.mT, 1 + u @ u.mT
+        theta += gain * error / scale
+        S -= gain * u / (scale + np.sqrt(scale))
+    return regrets
