@@ -2,9 +2,9 @@
 
 import click
 
-from tests.benchmarks import regret, speed, tuning
+from tests.benchmarks import features, regret, speed, tuning
 
-ALL = (speed.learners, speed.fresh, regret.regret, regret.sieve)
+ALL = (speed.learners, speed.fresh, features.features, regret.regret, regret.sieve)
 TABLES = {table.__name__: table for table in (*ALL, tuning.tune)}
 
 

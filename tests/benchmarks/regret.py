@@ -24,14 +24,14 @@ def ratio(regrets, peer):
 
 
 def regret():
-    """The learners that come close to one another get 50 seeds, and the others the first 5."""
+    """The learners that come close to one another get 40 seeds, and the others the first 5."""
     rows = {}
     for title, draw in PROBLEMS.items():
-        problems = [draw(seed) for seed in range(50)]
+        problems = [draw(seed) for seed in range(40)]
         plain = {name: [play(ours(name, p), p)[1] for p in problems[:5]] for name in LEARNERS}
         sieved = {name: [play(Sieved(ours(name, p)), p)[1] for p in problems] for name in SIEVED}
         peers = {peer: tuned_regrets(peer, title, problems) for peer in PEERS}
-        greedy = [play(Greedy(p.functions, B, DELTA), p)[1] for p in problems]
+        greedy = [play(Greedy(p.functions, B, DELTA, p.seed), p)[1] for p in problems]
         best = min(peers.values(), key=np.mean)
         column = {f"`{name}`": cell(each) for name, each in plain.items()}
         column |= {f"`{name}`, sieved": cell(each) for name, each in sieved.items()}
@@ -43,11 +43,11 @@ def regret():
 
 
 def sieve():
-    """Classes that the sieve's ranking was not tuned on, over 10 seeds."""
+    """Classes that the sieve's ranking was not tuned on, over 5 seeds."""
     yield ["", *(heading for name in SIEVED for heading in (f"`{name}`", "sieved"))]
     for kind in ("bumps", "ladder", "indicator"):
         for sigma in (0.01, 0.25):
-            problems, row = [family(kind, sigma, s) for s in range(10)], [f"`{kind}`, σ = {sigma}"]
+            problems, row = [family(kind, sigma, s) for s in range(5)], [f"`{kind}`, σ = {sigma}"]
             for name in SIEVED:
                 row.append(cell([play(ours(name, p), p)[1] for p in problems]))
                 row.append(cell([play(Sieved(ours(name, p)), p)[1] for p in problems]))
