@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -19,6 +20,16 @@ def test_a_file_gives_its_dimension_and_a_true_witness(tmp_path, encoding):
     report = json.loads(eluder(tmp_path / "class.json", "--epsilon", 0.5, "--json").stdout)
     assert (report["lower"], report["upper"], report["exact"]) == (3, 3, True)
     assert verify_witness(VALUES, 0.5, [Step(**step) for step in report["witness"]])
+
+
+def test_an_archive_reads_as_its_json_does(tmp_path):
+    np.savez_compressed(tmp_path / "class.npz", values=VALUES)
+    (tmp_path / "class.json").write_text(json.dumps({"values": VALUES}))
+    outputs = [
+        eluder(tmp_path / f"class.{end}", "--epsilon", 0.5).stdout for end in ("npz", "json")
+    ]
+    assert "is exactly 3." in outputs[0]
+    assert outputs[0] == outputs[1]
 
 
 def test_a_built_in_class():

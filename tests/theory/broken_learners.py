@@ -2,23 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import wraps
 
-from sools.core.regression import Regressions
-from sools.core.survivors import whole_class
-
-from sools import EstimatedVariance, KnownVariance, UnknownVariance
-from sools.core import radii
+from sools import EstimatedVariance, KnownVariance, Sieved, UnknownVariance, paper
 from sools.strategies import Case, Noise, Offsets, Phase
 
 
 class Forgetful(UnknownVariance):
     """Starts again from the whole class every 50 rounds."""
 
+    round = 1
+
     def update(self, context, action, reward):
         super().update(context, action, reward)
+        self.round += 1
         if self.round % 50 == 0:
-            self.survivors = whole_class(self.functions, self.bound)
-            self.regressions = Regressions()
+            self.__init__(self.functions, self.bound, self.delta)
 
 
 class GrowingBonus(UnknownVariance):
@@ -29,63 +28,96 @@ class GrowingBonus(UnknownVariance):
         return min(super().width(context, action) + bonus, self.bound)
 
 
+def safest(learner, context, available):
+    """The action whose lowest value is highest."""
+    lowest = learner.functions.at(context)[:, learner.members].min(axis=1)
+    return max(available or range(len(lowest)), key=lowest.__getitem__)
+
+
 class Pessimist(UnknownVariance):
-    """Plays the action whose lowest value is highest."""
+    def act(self, context, available=None):
+        return safest(self, context, available)
+
+
+def sieved(kind, sieve=Sieved):
+    """A factory of sieved learners that takes the settings that `kind` does."""
+    return wraps(kind, updated=())(lambda *given, **settings: sieve(kind(*given, **settings)))
+
+
+class LeakySieve(Sieved):
+    """Lets every action pass."""
 
     def act(self, context, available=None):
-        offered = range(self.functions.actions) if available is None else available
-        return max(offered, key=lambda action: self.survivors.at(context, action).lowest)
+        return safest(self.learner, context, available)
 
 
-class LooseBall(KnownVariance):
-    """Keeps functions up to 10% beyond the radius that it states."""
+def untrue(kind, factor):
+    """The learner `kind`, which states its own radii but tests with `factor` times those."""
 
-    def rejected(self):
-        return [
-            position
-            for level, regression in self.regressions.by_level.items()
-            if level in self.active_levels()
-            for position in regression.outside(1.1 * self.radius(level))
-        ]
+    class Untrue(kind):
+        def rejected(self):
+            balls = [ball._replace(radius=factor * ball.radius) for ball in self.balls()]
+            return sorted({f for ball in balls for f in ball.outside()})
+
+    return Untrue
 
 
-class SkipsOddRounds(KnownVariance):
+def never_drops(kind):
+    class NeverDrops(kind):
+        def update(self, context, action, reward):
+            self.record(context, action, reward)
+
+    return NeverDrops
+
+
+NeverDrops = never_drops(KnownVariance)
+
+
+class SkipsOddRounds(UnknownVariance):
     """Learns from every other reward only."""
 
-    def filter(self, width):
-        return range(0) if self.round % 2 else super().filter(width)
-
-
-class NeverDrops(KnownVariance):
-    """Keeps every function."""
-
-    def rejected(self):
-        return []
+    def record(self, context, action, reward, width=None):
+        super().record(context, action, reward, 0.0 if self.round % 2 else width)
 
 
 class OneLevel(UnknownVariance):
     """Never activates a level past the first."""
 
-    def active_levels(self):
-        return super().active_levels()[:1]
+    class definition(UnknownVariance.definition):
+        def levels(self, t):
+            return super().levels(t)[:1]
 
 
 class RisingEstimate(EstimatedVariance):
-    """Takes each new estimate, not the least so far."""
+    """States each new estimate, not the least so far."""
 
-    def record(self, point, reward, width):
-        super().record(point, reward, width)
-        loss, rounds = self.regressions.least_loss(0), self.round - 1
-        estimate = radii.variance_estimate(loss, rounds, self.bound, self.estimate_log)
-        self.variance = min(estimate, self.bound * self.bound)
+    @property
+    def variance(self):
+        if self.round == 1:
+            return self.bound**2
+        return min(self.rules.estimate(self.round, self.least_loss(0)), self.bound**2)
 
 
 class PlugInEstimate(EstimatedVariance):
-    """Takes the mean squared residual for σ², with no margin."""
+    """States the least mean squared residual so far, with no margin."""
 
-    def record(self, point, reward, width):
-        super().record(point, reward, width)
-        self.variance = min(self.variance, self.regressions.least_loss(0) / (self.round - 1))
+    variance = math.inf
+
+    def record(self, context, action, reward, width=None):
+        super().record(context, action, reward, width)
+        self.variance = min(self.variance, self.least_loss(0) / (self.round - 1))
+
+
+def lazy(kind, period, admits=True):
+    """The learner `kind`, which shrinks its set once in `period` rounds."""
+
+    class Lazy(kind):
+        def update(self, context, action, reward):
+            skips = self.round % period != 0
+            self.lazy = skips and admits
+            (self.record if skips else super().update)(context, action, reward)
+
+    return Lazy
 
 
 def scaled(kind, factor):
@@ -98,11 +130,8 @@ def scaled(kind, factor):
     return Scaled
 
 
-SmallRadius = scaled(UnknownVariance, 1 / 16)
-
-
 def at_one_point(values, rewards, rounds, *, truth=None, seed=0):
-    """Constant functions with B = 1 and δ = 0.05. `known-variance` is told σ² = 0."""
+    """Constant functions with B = 1 and δ = 0.05. A learner that asks is told σ² = 0."""
     table = tuple(((value,),) for value in values)
     return Case(table, 1.0, 0.05, 0.0, truth, (Phase(rounds, 0, 0, rewards),), seed)
 
@@ -114,6 +143,7 @@ TIGHT_CHAINS = at_one_point((0.0, GAP, 2 * GAP), Offsets(1, (0.0,)), 1000)
 """The outer two functions are as far apart as a ball allows, and barely inside their band."""
 
 WIDE_GAP = at_one_point((0.0, 1.0), SILENCE, 200, truth=0)
+LONG_WIDE_GAP = at_one_point((0.0, 1.0), SILENCE, 6000, truth=0)
 NARROW_GAP = at_one_point((0.0, 0.25), SILENCE, 200, truth=0)
 LOUD = at_one_point((0.0, 1.0), Noise(1.0, 1.0), 200, truth=0, seed=4)
 QUIET_THEN_LOUD = replace(
@@ -127,27 +157,31 @@ HIDDEN_ARM = Case(TEMPTING_ARM.values, 1.0, 0.05, 0.0, 1, (Phase(20, 0, "own", S
 
 @dataclass(frozen=True)
 class Broken:
-    """`kind` breaks a check on `case`, and the learner that it extends breaks none."""
+    """`kind` breaks a check on `case`, and the learner that it imitates breaks none."""
 
-    kind: type
+    kind: object
     case: Case
+    imitates: object = None
 
     @property
     def correct(self):
-        return self.kind.__base__
+        return self.imitates or self.kind.__base__
 
 
 BROKEN = {
     "nesting": Broken(Forgetful, WIDE_GAP),
     "widths": Broken(GrowingBonus, NARROW_GAP),
     "optimism": Broken(Pessimist, HIDDEN_ARM),
-    "chain": Broken(LooseBall, TIGHT_CHAINS),
+    "sieve": Broken(sieved(UnknownVariance, LeakySieve), HIDDEN_ARM, sieved(UnknownVariance)),
+    "chain": Broken(untrue(KnownVariance, 1.1), TIGHT_CHAINS),
     "count": Broken(SkipsOddRounds, TIGHT_CHAINS),
     "width sum": Broken(NeverDrops, WIDE_GAP),
     "remainder": Broken(OneLevel, NARROW_GAP),
+    "count above": Broken(never_drops(paper.KnownVariance), LONG_WIDE_GAP),
+    "count in band": Broken(never_drops(paper.UnknownVariance), LONG_WIDE_GAP),
     "estimate falls": Broken(RisingEstimate, QUIET_THEN_LOUD),
     "estimate covers": Broken(PlugInEstimate, LOUD),
-    "coverage": Broken(SmallRadius, LOUD),
+    "coverage": Broken(untrue(UnknownVariance, 1 / 16), LOUD),
     "regret": Broken(NeverDrops, TEMPTING_ARM),
 }
 """By the name of the check that must catch it."""

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 from hypothesis import Phase, find, settings
 
-from sools import EstimatedVariance
-from sools.strategies import hostile_cases, realizable_cases, tight_cases
+from sools import UnknownVariance
+from sools.core.learners import LEARNERS
+from sools.strategies import biting_cases, hostile_cases, realizable_cases, tight_cases
 from sools.theory import check_run
-from tests.theory.broken_learners import BROKEN, WIDE_GAP
+from tests.theory.broken_learners import BROKEN, WIDE_GAP, sieved
 
-PROBABLE = {"estimate covers", "coverage", "regret"}
+PROBABLE = {"estimate covers", "coverage", "regret", "count in band"}
+AT_THE_END = {"count above", "count in band"}
 
 
 def broken_checks(kind, case):
@@ -19,9 +21,10 @@ def broken_checks(kind, case):
 
 
 def test_every_check_has_a_broken_learner():
-    report = check_run(WIDE_GAP.play(EstimatedVariance))
-    assert {check.name for check in report.checks} == set(BROKEN)
-    assert {check.name for check in report.checks if not check.sure} == PROBABLE
+    kinds = [*LEARNERS.values(), sieved(UnknownVariance)]
+    checks = [check for kind in kinds for check in check_run(WIDE_GAP.play(kind)).checks]
+    assert {check.name for check in checks} == set(BROKEN)
+    assert {check.name for check in checks if not check.sure} == PROBABLE
 
 
 @pytest.mark.parametrize("name", BROKEN)
@@ -32,7 +35,7 @@ def test_the_check_catches_its_broken_learner_and_not_the_correct_one(name):
     assert broken_checks(broken.correct, broken.case) == (set(), set())
 
 
-@pytest.mark.parametrize("name", BROKEN)
+@pytest.mark.parametrize("name", [name for name in BROKEN if name not in AT_THE_END])
 def test_the_round_reported_is_the_first_that_breaks_the_check(name):
     broken = BROKEN[name]
 
@@ -44,17 +47,18 @@ def test_the_round_reported_is_the_first_that_breaks_the_check(name):
         report = check_run(replace(broken.case, phases=tuple(phases)).play(broken.kind))
         return min((check.broken_at for check in report.named(name) if check.broken_at), default=0)
 
-    # G_t is known after t − 1 rounds; everything else about round t, after t.
+    # G_t and σ̂_t are known after t − 1 rounds; everything else about round t, after t.
     first = first_break(10**6)
-    needed = first - 1 if name in ("nesting", "coverage") else first
+    needed = first - 1 if name.startswith(("nesting", "coverage", "estimate")) else first
     assert first_break(needed) == first
     assert needed == 1 or first_break(needed - 1) == 0
 
 
-@pytest.mark.parametrize("name", [name for name in BROKEN if name != "regret"])
+@pytest.mark.parametrize("name", BROKEN)
 def test_the_strategies_find_the_mistake_unaided(name):
-    """Not "regret": generated runs are too short to pass that bound."""
     cases = hostile_cases() | realizable_cases(same_variance=True) | tight_cases()
+    if name in {*AT_THE_END, "regret"}:
+        cases = biting_cases(BROKEN[name].correct)
     search = settings(max_examples=3000, phases=[Phase.generate])
 
     def exposes(case):

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from sools.theory import chains, check_run
 from sools.theory.chains import chains_by_band
 from sools.theory.eluder import verify_witness
 from tests.theory.broken_learners import SILENCE, TIGHT_CHAINS, at_one_point
+from tests.theory.draws import uniforms
 
 kinds = st.sampled_from(list(LEARNERS.values()))
 
@@ -60,8 +60,7 @@ def short(case):
 
 def crowded(seed):
     """Many pairs, each wide at few points, so that chains grow long and pairs skip among them."""
-    random = np.random.default_rng(seed)
-    values = random.random((12, 4, 3)) ** 6
+    values = uniforms(seed, 12, 4, 3) ** 6
     phase = Phase(400, "random", "random", Offsets(0, (0.1, -0.1)))
     return Case(values.tolist(), 1.0, 0.9, 0.0, None, (phase,), seed)
 

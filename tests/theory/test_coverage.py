@@ -8,7 +8,7 @@ import pytest
 
 from sools.core.learners import LEARNERS
 from sools.strategies import LONGEST_PHASE, Case, Noise, Phase
-from sools.theory.invariants import coverage
+from sools.theory.guarantees import coverage
 from sools.theory.rates import FALSE_ALARM, rate_interval, significantly_above
 from tests.theory.broken_learners import scaled
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import tracemalloc
 from fractions import Fraction
+from random import Random
 
 import numpy as np
 import pytest
@@ -15,36 +16,18 @@ from sools.theory import eluder
 from sools.theory.eluder import (
     DEFAULT_BUDGET,
     Step,
+    dimension_by_definition,
     dimension_upper_bound,
     eluder_dimension,
+    linear_bound,
     search,
     verify_witness,
 )
 from sools.theory.eluder.gaps import GAP_COST, Work, gaps_of
+from sools.theory.eluder.linear import low_rank_bound
+from tests.theory.draws import uniforms, wholes
 
 ABOVE_THE_SIZE = [(0, 0, 0), (0.375, 0.625, 0), (0.75, 0.625, 0.625)]
-
-
-def brute_force(table, epsilon):
-    """Every order of points at every ε' where the answer can change, in exact arithmetic."""
-    squares = [
-        [(a - b) ** 2 for a, b in zip(f, g, strict=True)]
-        for f, g in itertools.combinations(table, 2)
-    ]
-
-    def longest(earlier, limit):
-        close = [pair for pair in squares if sum(pair[z] for z in earlier) <= limit]
-        following = [z for z in range(len(table[0])) if any(pair[z] > limit for pair in close)]
-        return max((longest([*earlier, z], limit) for z in following), default=len(earlier))
-
-    # Lowering ε' to the largest norm that a sequence uses, or to ε, keeps it independent.
-    sums = {
-        sum(part)
-        for pair in squares
-        for length in range(len(pair))
-        for part in itertools.combinations(pair, length)
-    }
-    return max(longest([], limit) for limit in sums | {epsilon**2} if limit >= epsilon**2)
 
 
 def check_witness(values, epsilon, found):
@@ -73,16 +56,19 @@ def parities(bits):
 
 def awkward(random, size, points):
     """A table of one of several kinds that make the search work."""
-    shape = (size, points)
-    rank = random.integers(1, 6)
-    return [
-        random.random(shape),
-        random.normal(size=(size, rank)) @ random.normal(size=(rank, points)),
-        random.random(shape) * 2.0 ** -random.integers(0, 6, points),
-        random.integers(0, 2, shape) + random.integers(0, 4, shape) * 5e-10,
-        random.integers(0, 2, shape) + random.random(shape) / 10,
-        random.integers(0, 4, shape) / 10,
-    ][random.integers(6)]
+    shape, rank = (size, points), one_of(random, range(1, 6))
+    return one_of(random, [
+        uniforms(random, *shape),
+        (uniforms(random, size, rank) - 0.5) @ (uniforms(random, rank, points) - 0.5) * 12,
+        uniforms(random, *shape) * 2.0 ** -wholes(random, 6, points),
+        wholes(random, 2, *shape) + wholes(random, 4, *shape) * 5e-10,
+        wholes(random, 2, *shape) + uniforms(random, *shape) / 10,
+        wholes(random, 4, *shape) / 10,
+    ])  # fmt: skip
+
+
+def one_of(random, options):
+    return options[int(random.random() * len(options))]
 
 
 @st.composite
@@ -98,7 +84,7 @@ def whole_tables(draw):
 def test_matches_brute_force_from_the_definition(table, epsilon, unit):
     # The units that doubles cannot hold turn exact ties into ties up to rounding.
     values = np.array(table) * unit
-    truth = brute_force(table, epsilon)
+    truth = dimension_by_definition(table, epsilon)
     found = eluder_dimension(values, epsilon * unit)
     assert (found.lower, found.upper, found.exact) == (truth, truth, True)
     assert dimension_upper_bound(values, epsilon * unit) == truth
@@ -107,12 +93,12 @@ def test_matches_brute_force_from_the_definition(table, epsilon, unit):
 
 def test_the_search_alone_matches_brute_force(effort):
     # On tiny tables the greedy attempts and the counting bounds leave it little to do.
-    random = np.random.default_rng(1)
+    random = Random(1)
     seen = set()
     for _ in range(60 * effort):
-        table = random.integers(0, random.choice([2, 4, 9, 30]), (random.integers(3, 7), 5))
-        epsilon = int(random.integers(3))
-        truth = brute_force(table.tolist(), epsilon)
+        table = wholes(random, one_of(random, [2, 4, 9, 30]), one_of(random, range(3, 7)), 5)
+        epsilon = one_of(random, range(3))
+        truth = dimension_by_definition(table.tolist(), epsilon)
         seen.add(truth)
         assert eluder_dimension(table, epsilon).lower == truth
         if truth:
@@ -125,9 +111,9 @@ def test_the_search_alone_matches_brute_force(effort):
 
 
 def test_the_counting_bounds_cut_off_nothing_that_the_search_alone_finds(effort):
-    random = np.random.default_rng(6)
+    random = Random(6)
     for _ in range(40 * effort):
-        table = awkward(random, random.integers(4, 12), 8)
+        table = awkward(random, one_of(random, range(4, 12)), 8)
         gaps = gaps_of(table, 0, Work(DEFAULT_BUDGET))
         path, _ = search.longest_path(gaps.sizes, gaps.scales, 0, 99, Work(DEFAULT_BUDGET))
         found = eluder_dimension(table, 0)
@@ -180,11 +166,11 @@ def test_the_default_budget_covers_every_set_of_twelve_points():
 
 
 def test_twelve_points_are_exact_and_small_budgets_bracket_them(effort):
-    random = np.random.default_rng(2)
+    random = Random(2)
     apart = set()
     for _ in range(15 * effort):
-        table = awkward(random, random.choice([6, 12, 30]), 12)
-        epsilon = random.choice([0, 0.1])
+        table = awkward(random, one_of(random, [6, 12, 30]), 12)
+        epsilon = one_of(random, [0, 0.1])
         truth = eluder_dimension(table, epsilon)
         assert truth.exact
         check_witness(table, epsilon, truth)
@@ -200,7 +186,7 @@ def test_twelve_points_are_exact_and_small_budgets_bracket_them(effort):
 
 @pytest.mark.parametrize("power", [-432, -1, 432])
 def test_scaling_by_a_power_of_two_changes_only_the_scale(power, effort):
-    random = np.random.default_rng(3)
+    random = Random(3)
     for shape in [(8, 6), (12, 9), (300, 20)] * effort:
         table, factor = awkward(random, *shape), 2.0**power
         plain = eluder_dimension(table, 0.05, budget=10**7)
@@ -211,7 +197,7 @@ def test_scaling_by_a_power_of_two_changes_only_the_scale(power, effort):
 
 @pytest.mark.parametrize("shape", [(20_000, 50), (30, 10_000), (200, 100)])
 def test_large_tables_get_bounds_in_bounded_memory(shape):
-    table = np.random.default_rng(4).random(shape)
+    table = uniforms(4, *shape)
     tracemalloc.start()
     found = eluder_dimension(table, 0.1, budget=DEFAULT_BUDGET // 2)
     peak = tracemalloc.get_traced_memory()[1]
@@ -227,10 +213,10 @@ def test_many_indicators_are_exact_without_all_pairs():
 
 
 def test_the_quick_bound_ignores_repeats_and_narrow_points():
-    random = np.random.default_rng(5)
-    wide = random.random((1000, 30))
+    random = Random(5)
+    wide = uniforms(random, 1000, 30)
     assert dimension_upper_bound(np.hstack([wide, wide, wide / 100]), 0.1) == 30
-    assert dimension_upper_bound(np.tile(random.random((4, 9000)), (50, 1)), 0.1) == 6
+    assert dimension_upper_bound(np.tile(uniforms(random, 4, 9000), (50, 1)), 0.1) == 6
 
 
 @pytest.mark.parametrize(
@@ -302,3 +288,64 @@ def test_bad_input_is_refused(call, values, epsilon, error, cause):
 def test_a_bad_budget_is_refused(budget):
     with pytest.raises(ValueError, match="budget"):
         eluder_dimension(np.eye(2), 0.5, budget=budget)
+
+
+def test_the_definition_is_exact_on_fractions():
+    shifted = [("0.2", "0.7"), ("0.5", "1.0"), ("0.1", "0.6")]
+    decimals = [[Fraction(value) for value in f] for f in shifted]
+    doubles = [[Fraction(float(value)) for value in f] for f in shifted]
+    assert dimension_by_definition(decimals, Fraction(1, 20)) == 1
+    assert dimension_by_definition(doubles, Fraction(1, 20)) == 2
+    assert dimension_by_definition(ABOVE_THE_SIZE, 0.5) == 3
+
+
+def ladder(d, rungs):
+    """A linear class of dimension d · rungs: on each axis, features that double as weights halve."""
+    features = np.kron(np.eye(d), 2.0 ** np.arange(1 - rungs, 1)[:, None])
+    weights = np.kron(np.eye(d), 2.0 ** -np.arange(rungs)[:, None])
+    return np.vstack([weights, np.zeros(d)]), features, 0.99 * 2.0 ** (1 - rungs)
+
+
+@pytest.mark.parametrize(("d", "rungs"), [(1, 3), (1, 12), (2, 6), (3, 4), (1, 40), (3, 20)])
+def test_the_linear_bound_is_within_a_factor_of_eight_on_ladders(d, rungs):
+    weights, features, epsilon = ladder(d, rungs)
+    found = eluder_dimension(weights @ features.T, epsilon, budget=10**8)
+    assert found.lower == d * rungs
+    # Repeats leave the dimension alone, and keep the numbers of points and pairs from deciding.
+    bound = linear_bound(np.tile(weights, (9, 1)), np.tile(features, (99, 1)), epsilon)
+    assert found.lower <= bound <= 8 * found.lower
+
+
+@given(st.integers(0, 2**32), st.integers(1, 3), st.sampled_from([0.3, 0.05, 1e-4]))
+def test_the_linear_bound_is_above_the_exact_dimension(seed, d, epsilon):
+    random = Random(seed)
+    weights, features = ((2 * uniforms(random, n, d) - 1) ** 5 for n in (10, 9))
+    exact = eluder_dimension(weights @ features.T, epsilon)
+    assert exact.exact
+    assert linear_bound(weights, np.tile(features, (9, 1)), epsilon) >= exact.lower
+
+
+def test_the_linear_bound_by_hand():
+    weights, features = [(7 + k / 50, 1) for k in range(-50, 51)], [[(3, -4), (0, 1)]] * 500
+    assert linear_bound(weights, features, 0.1) == int(2 * (3 + 2 * math.log(1 + 8 * 100**2)))
+    assert linear_bound(weights, features, 0) == linear_bound(weights, features, 1e-300) == 1000
+    with pytest.raises(ValueError, match="do not fit"):
+        linear_bound(weights, [(1, 2, 3)], 0.1)
+    with pytest.raises(ValueError, match="negative"):
+        linear_bound(weights, features, -1)
+
+
+def test_a_table_of_low_rank_gets_the_linear_bound_and_a_disturbed_one_does_not():
+    table = uniforms(1, 200, 2) @ uniforms(2, 2, 500)
+    found = eluder_dimension(table, 0.01, budget=10**7)
+    assert found.lower <= found.upper == dimension_upper_bound(table, 0.01) < 60
+    # These functions are outside the sample from which the rank is guessed.
+    table[1::4] += np.eye(50, 500)
+    assert low_rank_bound(table, 0.01, 500) == 500
+
+
+def test_the_result_is_short_to_show():
+    found = eluder_dimension(np.eye(50), 0.5)
+    assert repr(found) == "<eluder dimension 49, with a witness at scale 0.5>"
+    assert found._repr_html_().count("<tr>") == 50
+    assert "1 to 12," in repr(eluder_dimension(uniforms(0, 30, 12), 0, budget=1))

@@ -1,33 +1,37 @@
-"""What `Recorder` keeps and `check_run` reports, on runs small enough to work out by hand."""
+"""What `check_run` reports, on runs small enough to work out by hand."""
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from sools import (
     EstimatedVariance,
-    FunctionClass,
     KnownVariance,
-    Learner,
     OptimisticLeastSquares,
     UnknownVariance,
+    paper,
 )
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
-from sools.core.learners import LEARNERS, build
+from sools.core.learners import LEARNERS
 from sools.strategies import Case, Noise, Offsets, Phase
-from sools.theory import Recorder, check_run
+from sools.theory import Recorder, check_run, regret_bound
 from sools.theory.report import compare
 from tests.theory.broken_learners import (
     LOUD,
     SILENCE,
     TEMPTING_ARM,
     WIDE_GAP,
-    GrowingBonus,
-    SmallRadius,
+    NeverDrops,
+    OneLevel,
     at_one_point,
+    lazy,
+    never_drops,
     scaled,
+    sieved,
+    untrue,
 )
 
 every_kind = pytest.mark.parametrize("kind", LEARNERS.values(), ids=list(LEARNERS))
@@ -76,13 +80,17 @@ def test_a_run_worked_out_by_hand():
     }
 
 
-def test_a_regret_bound_is_marked_only_while_it_exceeds_the_trivial_one():
-    assert not only(TEMPTING_ARM.play(KnownVariance), "regret").trivial
-    early = replace(TEMPTING_ARM, phases=(Phase(100, 0, "own", SILENCE),))
-    regret = only(early.play(KnownVariance), "regret")
-    assert regret.trivial
-    assert regret.bound > 100
-    assert "upper bound 1 on the eluder dimension" in regret.note
+def test_a_regret_bound_is_trivial_while_the_worst_policy_meets_it():
+    def regret(rounds):
+        case = replace(TEMPTING_ARM, phases=(Phase(rounds, 0, "own", SILENCE),))
+        return only(case.play(KnownVariance), "regret")
+
+    # The worst policy loses a half in each round, and not B.
+    early, late = regret(2000), regret(4000)
+    assert 1000 < early.bound < late.bound < 2000
+    assert (early.trivial, late.trivial) == (True, False)
+    assert (early.outcome, late.outcome) == ("held, trivially", "held")
+    assert "upper bound 1 on the eluder dimension" in early.note
 
 
 @every_kind
@@ -107,13 +115,19 @@ def test_the_report_does_not_depend_on_the_scale(kind, bound):
     assert ratios(bound) == [(name, pytest.approx(ratio)) for name, ratio in ratios(1.0)]
 
 
-def test_allowed_failure_rates_are_probabilities():
-    def allowed(delta):
-        report = check_run(replace(WIDE_GAP, delta=delta).play(EstimatedVariance))
-        return {check.name: check.allowed for check in report.checks if not check.sure}
-
-    assert allowed(0.25) == {"estimate covers": 0.125, "coverage": 0.25, "regret": 0.5}
-    assert allowed(0.75) == {"estimate covers": 0.375, "coverage": 0.75, "regret": 1}
+@pytest.mark.parametrize(
+    ("name", "delta", "expected"),
+    [
+        ("estimated-variance", 0.25, {"estimate covers": 0.125, "coverage": 0.25, "regret": 0.5}),
+        ("estimated-variance", 0.75, {"estimate covers": 0.375, "coverage": 0.75, "regret": 1}),
+        ("paper-known-variance", 0.25, {"coverage": 0.25, "regret": 0.25}),
+        ("paper-unknown-variance", 0.25, {"count in band": 0.5, "coverage": 0.25, "regret": 0.5}),
+        ("paper-unknown-variance", 0.75, {"count in band": 1, "coverage": 0.75, "regret": 1}),
+    ],
+)
+def test_allowed_failure_rates(name, delta, expected):
+    report = check_run(replace(WIDE_GAP, delta=delta).play(LEARNERS[name]))
+    assert {check.name: check.allowed for check in report.checks if not check.sure} == expected
 
 
 @pytest.mark.parametrize("variance", [1e305, 1e308])
@@ -135,7 +149,7 @@ def test_a_run_that_empties_the_set_loses_the_truth_but_has_no_bug():
 
 
 def test_optimism_is_not_asked_of_rounds_without_the_truth():
-    run = LOUD.play(SmallRadius)
+    run = LOUD.play(scaled(UnknownVariance, 1 / 16))
     assert only(run, "optimism").cases == only(run, "coverage").broken_at - 1 < run.rounds
 
 
@@ -167,69 +181,186 @@ def test_a_late_reward_for_a_stale_choice_is_exempt_from_optimism_and_regret():
     assert "learner's choice" in only(run, "regret").note
 
 
-@pytest.mark.parametrize("kind", [*LEARNERS.values(), GrowingBonus])
-def test_callables_get_the_report_of_their_table(kind):
-    values = np.random.default_rng(0).random((5, 2, 3)) ** 2
-    functions = [lambda name, action, f=f: f["ab".index(name), action] for f in values]
-
-    def report(given, contexts):
-        recorder = Recorder(build(kind, given, 1.0, 0.5, 0.0), truth=0)
-        for t in range(200):
-            action = recorder.learner.act(contexts[t % 2])
-            recorder.update(contexts[t % 2], action, values[0, t % 2, action], 0.0)
-        return check_run(recorder.finish())
-
-    from_callables = report(FunctionClass.from_callables(functions, actions=3), "ab")
-    assert from_callables == report(values, [0, 1])
-    assert from_callables.named("widths")[0].cases > 190
+def in_phases(*noises, rounds=100):
+    """`TEMPTING_ARM` under each noise in turn."""
+    phases = tuple(Phase(rounds, 0, "own", Noise(size, size)) for size in noises)
+    return replace(TEMPTING_ARM, phases=phases, variance=max(noises) ** 2)
 
 
-def test_a_learner_of_no_known_family_has_no_regret_bound():
-    class Own(Learner):
-        active_levels = OptimisticLeastSquares.active_levels
-        filter = OptimisticLeastSquares.filter
-        governing_level = OptimisticLeastSquares.governing_level
+def bound_for(kind, T, variance=0.0, total=0.0):
+    sizes = {"size": 2, "bound": 1, "delta": 0.05, "horizon": T, "dimension": 1}
+    return regret_bound(kind, **sizes, variance=variance, total_variance=total)
 
-        def radius(self, level):
-            return 4.0
 
-    run = WIDE_GAP.play(Own)
-    assert only(run, "chain").bound == 64
-    assert only(run, "regret").note == "no bound is proved for this learner"
+def test_the_regret_bound_uses_the_variances_that_its_theorem_names():
+    case = in_phases(0.5, 0.25)
+    total = 100 / 4 + 100 / 16
+    assert only(case.play(UnknownVariance), "regret").bound == bound_for(
+        UnknownVariance, 200, total=total
+    )
+    told = replace(case, variance=0.5).play(KnownVariance)
+    assert only(told, "regret").bound == bound_for(KnownVariance, 200, variance=0.5)
+
+
+def test_a_variance_that_is_not_given_counts_as_the_greatest_possible():
+    silent = Phase(100, 0, "own", Offsets(0, (0.0,)))
+    case = replace(TEMPTING_ARM, bound=2.0, phases=(silent, Phase(100, 0, "own", SILENCE)))
+    sizes = {"size": 2, "bound": 2, "delta": 0.05, "horizon": 200, "dimension": 1}
+    for kind in EstimatedVariance, UnknownVariance:
+        expected = regret_bound(kind, **sizes, variance=4, total_variance=400)
+        assert only(case.play(kind), "regret").bound == expected
+
+
+def test_the_regret_bound_of_an_early_round_knows_nothing_of_later_noise():
+    """Regret passes the bound while all is quiet. The final Λ would excuse it."""
+    run = in_phases(0.0, rounds=10).play(UnknownVariance)
+    quiet, T = 40_000, 50_000
+    tempted = {"actions": np.ones(T, int), "choices": np.ones(T, int), "rewards": np.zeros(T)}
+    zeros = {key: np.zeros(T, int) for key in ("contexts", "bands", "widths", "radii")}
+    noise = np.arange(T) >= quiet
+    run = replace(run, **tempted, **zeros, lazy=np.zeros(T, bool), noise_variances=noise * 1.0)
+    regret = only(run, "regret")
+    assert regret.observed == T / 2 < regret.bound
+    t = regret.broken_at
+    assert t < quiet
+    assert t / 2 > bound_for(UnknownVariance, t)
+    assert (t - 1) / 2 <= bound_for(UnknownVariance, t - 1)
+
+
+def test_the_eluder_dimension_is_taken_at_the_deepest_threshold():
+    def note(gap):
+        run = at_one_point((0.0, gap), SILENCE, 16, truth=0).play(UnknownVariance)
+        return only(run, "regret").note
+
+    assert "upper bound 0 " in note(1 / 16)
+    assert "upper bound 1 " in note(1.01 / 16)
+
+
+def test_the_sieve_doubles_both_limits():
+    run = TEMPTING_ARM.play(sieved(KnownVariance))
+    assert only(run, "regret").bound == 2 * bound_for(KnownVariance, 5000)
+
+    # Action 1 has the width 1/4, and passes the sieve while the best value is at most 1/2.
+    def check(best):
+        run = Case((((best, 0.0),), ((best, 0.25),)), 1.0, 0.05, 0.0, 0, (Phase(1, 0, 1, SILENCE),))
+        run = run.play(sieved(UnknownVariance))
+        return only(replace(run, choices=run.actions), "sieve")
+
+    assert (check(0.5).ratio, check(0.5).broken_at, check(0.51).broken_at) == (1, None, 1)
+
+
+def two_bands(kind, variance=0.0):
+    """100 rounds each of the widths 1, 3/4 and 1/2, at points that make a chain of two, and one."""
+    values = (((0.0, 0.0, 0.0),), ((1.0, 0.0, 0.0),), ((0.0, 0.75, 0.0),), ((0.0, 0.0, 0.5),))
+    laws = Noise(0.5, 0.5), Noise(0.25, 0.25), SILENCE
+    phases = tuple(Phase(100, 0, action, law) for action, law in enumerate(laws))
+    return check_run(Case(values, 1.0, 0.05, variance, 0, phases).play(never_drops(kind)))
+
+
+def test_the_papers_count_above_by_hand():
+    L = math.log(300 * 4 / 0.05)
+    found = two_bands(paper.KnownVariance, 0.25).named("count above")
+    assert [(c.band, c.observed, c.bound, c.trivial) for c in found] == [
+        (1, 200, pytest.approx(3 * 2 * (128 * L + 64 * L + 1)), True),
+        (2, 300, pytest.approx(3 * 2 * (256 * L + 256 * L + 1)), True),
+    ]
+
+
+def test_the_papers_count_in_a_band_by_hand():
+    L = math.log(300 * 4 / 0.05)
+    found = two_bands(paper.UnknownVariance).named("count in band")
+    assert [(c.band, c.observed, c.bound) for c in found] == [
+        (1, 200, pytest.approx(128 * 2 * (2 * math.sqrt(31.25 * L) + 2 * L + 1))),
+        (2, 100, pytest.approx(128 * 2 * (4 * (L + math.log(2)) + 1))),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("bad", "cause"),
+    "factory",
     [
-        ({"context": 1}, "context"),
-        ({"action": -1}, "action"),
-        ({"reward": 9.0}, "reward"),
-        ({"variance": -1.0}, "variance"),
-        ({"available": []}, "available"),
-        ({"available": [1, 2]}, "not among the available"),
+        partial(paper.UnknownVariance, constant=0.25),
+        partial(paper.EstimatedVariance, constant=6),
+        scaled(paper.KnownVariance, 2),
+        OneLevel,
     ],
 )
-def test_a_refused_round_changes_nothing(bad, cause):
-    recorder = Recorder(UnknownVariance(VALUES, 1.0))
-    good = {"context": 0, "action": 0, "reward": 0.5}
-    with pytest.raises(ValueError, match=cause):
-        recorder.update(**good | bad)
-    recorder.update(**good)
-    run = recorder.finish()
-    assert (run.rounds, recorder.learner.round, run.available) == (1, 2, {})
+def test_a_learner_with_no_proof_inherits_no_guarantee(factory):
+    report = check_run(replace(LOUD, variance=1.0).play(factory))
+    assert report.caveat == "no guarantee is proved for this learner"
+    assert report.named("chain")[0].cases
+    assert not report.named("count above") + report.named("count in band")
+    assert (report.named("regret")[0].cases, report.named("regret")[0].bound) == (0, 0)
+    for check in report.checks:
+        assert check.promised if check.sure else (check.promised, check.allowed) == (False, 1)
+        assert (check.note == report.caveat) != check.sure
 
 
-def test_a_record_must_hold_every_round():
-    learner = UnknownVariance(VALUES, 1.0)
-    recorder = Recorder(learner)
-    with pytest.raises(ValueError, match="no rounds"):
-        recorder.finish()
-    learner.update(0, 0, 0.5)
-    with pytest.raises(ValueError, match="without the recorder"):
-        recorder.update(0, 0, 0.5)
-    with pytest.raises(ValueError, match="before the learner's first update"):
-        Recorder(learner)
-    with pytest.raises(TypeError, match="sools learner"):
-        Recorder(UnknownVariance)
-    with pytest.raises(ValueError, match="truth"):
-        Recorder(UnknownVariance(VALUES, 1.0), truth=2)
+def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
+    claimed, unclaimed = (
+        check_run(LOUD.play(f(UnknownVariance, 1 / 16))) for f in (untrue, scaled)
+    )
+    assert [event.name for event in claimed.events] == ["coverage"]
+    assert unclaimed.events == []
+    assert unclaimed.named("coverage")[0].broken_at == claimed.events[0].broken_at
+
+
+@pytest.mark.parametrize(
+    ("kind", "case", "caveat"),
+    [
+        (KnownVariance, in_phases(0.25, 0.5), ""),
+        (KnownVariance, replace(in_phases(0.0, 0.5), variance=0.25 * (1 - 1e-12)), ""),
+        (KnownVariance, replace(in_phases(0.0, 0.5), variance=0.2), "0.2, but the noise reaches 0.25"),
+        (paper.KnownVariance, LOUD, "told a variance of 0,"),
+        (EstimatedVariance, in_phases(0.5, 0.5), ""),
+        (EstimatedVariance, in_phases(0.5, 0.25), "ranges from 0.0625 to 0.25"),
+        (paper.EstimatedVariance, in_phases(0.0, 0.25), "ranges from 0 to 0.0625"),
+        (UnknownVariance, replace(in_phases(0.0, 1.0), variance=0.0), ""),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (1e-12,)), 9, truth=0), ""),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "reaches 1.01"),
+        (UnknownVariance, at_one_point((1.0, 0.0), Offsets(1, (-0.5,)), 9, truth=0), "reaches 1.5"),
+    ],
+)  # fmt: skip
+def test_a_run_outside_the_assumptions_says_so_and_has_no_events(kind, case, caveat):
+    report = check_run(case.play(kind))
+    assert caveat in report.caveat
+    assert bool(caveat) == bool(report.caveat)
+    assert not report.bugs + report.events
+
+
+@every_kind
+def test_a_lazy_learner_is_blamed_only_if_it_does_not_say_so(kind):
+    case = at_one_point((0.0, 1.0), SILENCE, 3000, truth=0)
+    assert check_run(case.play(lazy(kind, 2500, admits=False))).bugs
+    report = check_run(case.play(lazy(kind, 2500)))
+    assert not report.bugs + report.events
+    assert report.lazy_share == 2999 / 3000
+
+
+def test_the_widths_of_stale_rounds_are_added_to_the_regret_bound():
+    run = TEMPTING_ARM.play(lazy(KnownVariance, 4000))
+    regret = only(run, "regret")
+    assert regret.observed == 2000 > bound_for(KnownVariance, 5000)
+    assert (regret.bound, regret.broken_at) == (bound_for(KnownVariance, 5000) + 3999, None)
+    assert "100.0% of steps were lazy" in repr(check_run(run))
+
+
+def test_a_full_step_after_lazy_ones_is_still_checked():
+    class Idle(NeverDrops):
+        lazy = property(lambda self: self.round % 2)
+
+    run = at_one_point((0.0, 1.0), SILENCE, 400, truth=0).play(Idle)
+    assert only(run, "chain").cases == 200
+    assert only(run, "chain").broken_at
+
+
+def test_results_are_short_to_show_and_keep_text_as_text():
+    class Named(NeverDrops):
+        name = "<b>"
+
+    run = TEMPTING_ARM.play(Named)
+    assert repr(run) == "<Run: learner <b>; rounds 5,000; Σω 5,000; survivors 2 of 2; regret 2,500>"
+    assert "<td>&lt;b&gt;</td>" in run._repr_html_()
+    report = check_run(run)
+    assert repr(report) == "<Report: 9 checks; bugs: chain, count, width sum; events: regret>"
+    assert report._repr_html_().count("<tr>") == 10
+    assert f"failed in round {report.events[0].broken_at:,}" in report._repr_html_()

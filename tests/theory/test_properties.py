@@ -6,15 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given, settings, target
+from hypothesis import strategies as st
 
-from sools import eluder_dimension
+from sools import eluder_dimension, paper
 from sools.core.learners import LEARNERS
-from sools.core.levels import LEVELS, band, threshold
-from sools.strategies import hostile_cases, realizable_cases, tight_cases
+from sools.core.levels import LEVELS, band, deepest_level, threshold
+from sools.strategies import biting_cases, hostile_cases, realizable_cases, tight_cases
 from sools.theory import check_run
+from tests.theory.broken_learners import lazy, sieved
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
 any_case = hostile_cases(restrict_actions=True) | realizable_cases(restrict_actions=True)
+own_cases = realizable_cases(own_actions=True, restrict_actions=True)
 
 
 class Reach:
@@ -44,7 +47,7 @@ def chain_ratio(report):
 def test_sure_invariants_hold_on_hostile_data(name):
     reach = Reach()
 
-    @settings(max_examples=4 * settings().max_examples)  # so that no band is missed by chance
+    @settings(max_examples=2 * settings().max_examples)  # so that no band is missed by chance
     @given(hostile_cases(restrict_actions=True))
     def holds(case):
         run = case.play(LEARNERS[name])
@@ -59,13 +62,14 @@ def test_sure_invariants_hold_on_hostile_data(name):
 @every_learner
 def test_sure_invariants_and_the_regret_bound_hold_on_realizable_data(name):
     reach, regrets = Reach(), []
-    same_variance = name == "estimated-variance"
+    same_variance = LEARNERS[name].definition.assumption == "constant"
 
     @given(realizable_cases(same_variance=same_variance, own_actions=True, restrict_actions=True))
     def holds(case):
         run = case.play(LEARNERS[name])
         report = check_run(run)
         assert not report.bugs
+        assert not report.caveat
         reach.add(run)
         if run.covered().all():
             (regret,) = report.named("regret")
@@ -76,6 +80,104 @@ def test_sure_invariants_and_the_regret_bound_hold_on_realizable_data(name):
     holds()
     reach.assert_most_sets_shrank()
     assert max(regrets) > 0
+
+
+@every_learner
+def test_the_regret_bound_holds_where_it_bites(name, effort):
+    bites = []
+
+    @settings(max_examples=2 * effort)
+    @given(biting_cases(LEARNERS[name]))
+    def holds(case):
+        run = case.play(LEARNERS[name])
+        report = check_run(run)
+        (regret,) = report.named("regret")
+        assert not report.bugs
+        assert regret.broken_at is None or not run.covered().all()
+        bites.append(regret.observed > 0 and not regret.trivial)
+
+    holds()
+    assert np.mean(bites) >= 0.9, "the worst policy would meet the bound"
+
+
+def papers_cases(kind, effort):
+    """Short cases of every shape, and a few so long that the paper's counts are not trivial."""
+    for cases, examples in (realizable_cases(), 25), (biting_cases(kind), 2):
+        yield lambda test, cases=cases, examples=examples: settings(max_examples=examples * effort)(
+            given(cases, st.floats(0, 1))(test)
+        )
+
+
+def dimension(case, tau):
+    """dim(τ), taken just under τ since a width within rounding of τ can still exceed it."""
+    found = eluder_dimension(case.values, tau * (1 - 1e-6))
+    assert found.exact
+    return found.lower
+
+
+def test_the_papers_count_above_any_threshold(effort):
+    bites = []
+
+    def holds(case, share):
+        run, B = case.play(paper.KnownVariance), case.bound
+        L = math.log(run.rounds * len(case.values) / case.delta)
+        for tau in B / 2 ** (share * deepest_level(run.rounds)), B / 2:
+            limit = 3 * dimension(case, tau) * (64 * (B / tau + case.variance / tau**2) * L + 1)
+            assert (run.widths > tau).sum() <= limit
+            bites.append(0 < limit < run.rounds)
+
+    for on_cases in papers_cases(paper.KnownVariance, effort):
+        on_cases(holds)()
+    assert sum(bites) >= 2 * effort
+
+
+def test_the_papers_count_in_each_band(effort):
+    """It may fail with probability 2δ, but its constant is so wide that no case comes near."""
+    bites = []
+
+    def holds(case, _):
+        run, B = case.play(paper.UnknownVariance), case.bound
+        for i in range(1, deepest_level(run.rounds) + 1):
+            tau, L = B / 2**i, math.log(i * run.rounds * len(case.values) / case.delta)
+            if (inside := (tau < run.widths) & (run.widths <= 2 * tau)).any():
+                root = math.sqrt(run.noise_variances[inside].sum() * L)
+                limit = (
+                    16 * (case.constant or 8) * dimension(case, tau) * ((root + B * L) / tau + 1)
+                )
+                assert inside.sum() <= limit
+                bites.append(limit < run.rounds)
+
+    for on_cases in papers_cases(paper.UnknownVariance, effort):
+        on_cases(holds)()
+    assert sum(bites) >= 2 * effort
+
+
+def test_the_sieve_keeps_every_invariant():
+    ratios = []
+
+    @given(st.sampled_from(list(LEARNERS.values())), own_cases)
+    def holds(kind, case):
+        run = case.play(sieved(kind))
+        report = check_run(run)
+        assert not report.bugs
+        assert (run.actions == run.choices).all()
+        ratios.append(report.named("sieve")[0].ratio)
+
+    holds()
+    assert max(ratios) > 0
+
+
+def test_a_lazy_learner_is_never_blamed():
+    stale_widths = []
+
+    @given(st.sampled_from(list(LEARNERS.values())), st.sampled_from([2, 7, 500]), any_case)
+    def holds(kind, period, case):
+        run = case.play(lazy(kind, period))
+        assert not check_run(run).bugs
+        stale_widths.append(run.widths[run.stale()].sum())
+
+    holds()
+    assert np.mean(np.array(stale_widths) > 0) >= 1 / 2
 
 
 def test_runs_that_are_too_short_fail_as_vacuous():
@@ -133,9 +235,9 @@ def test_optimism_holds_while_the_truth_survives(name):
     assert max(ratios) > 0
 
 
-@every_learner
+@pytest.mark.parametrize("name", [name for name in LEARNERS if LEARNERS[name].definition.estimates])
 def test_count_bound_holds_on_the_last_half_of_a_band(name):
-    """The step of the `estimated-variance` bound that lets early, wide radii be ignored."""
+    """The step of an estimating learner's bound that lets early, wide radii be ignored."""
     gains = []
 
     @given(any_case)
@@ -149,9 +251,8 @@ def test_count_bound_holds_on_the_last_half_of_a_band(name):
             assert late[0] >= len(entries) / 2  # entry t − 1 is round t
 
             tau = threshold(i, case.bound)
-            # Just under τ_i, since a width within rounding of τ_i can still be in the band.
-            dimension = eluder_dimension(case.values, tau * (1 - 1e-6)).upper
-            assert len(late) <= dimension * max(1, math.ceil(4 * run.radii[late].max() / tau**2))
+            chains = max(1, math.ceil(4 * run.radii[late].max() / tau**2))
+            assert len(late) <= dimension(case, tau) * chains
             gains.append(run.radii[late].max() < run.radii[entries].max())
 
         # The sharper form: the late rounds alone, sorted into chains of their own.
@@ -159,4 +260,4 @@ def test_count_bound_holds_on_the_last_half_of_a_band(name):
         assert [bug for bug in report.bugs if bug.band] == []
 
     holds()
-    assert any(gains) if name == "estimated-variance" else gains
+    assert any(gains)

@@ -1,9 +1,13 @@
-from math import inf, log, nextafter, sqrt
+from functools import partial
+from math import log, sqrt
 
 import pytest
 
+from sools import KnownVariance, paper
 from sools.core.learners import LEARNERS
-from sools.theory.regret import chain_limit, regret_bound, regret_failure, remainder
+from sools.theory import regret_bound
+from sools.theory.bounds import remainder
+from tests.theory.broken_learners import OneLevel, scaled
 
 CASE = {
     "size": 7,
@@ -18,6 +22,14 @@ CASE = {
 
 def by_hand(algorithm):
     """The published table at CASE, where q = 10, without H."""
+    big = log(2 * 100 * 1000 * 7 / 0.02)
+    if algorithm == "paper-known-variance":
+        return 46 * 0.5 * sqrt(5 * big * 1000) + 64 * 150 * big + 30
+    if algorithm == "paper-estimated-variance":
+        big += log(2)
+        return 120 * 0.5 * sqrt(5 * big * 1000) + (128 + 32 * sqrt(8.4)) * 150 * big + 60
+    if algorithm == "paper-unknown-variance":
+        return 64 * 5 * sqrt(10 * big * (70 + 9 * log(50))) + 64 * 150 * big + 30
     if algorithm == "ols":
         return 32 * 3 * sqrt(5 * log(7 / 0.02) * 1000) + 30
     if algorithm == "known-variance":
@@ -41,28 +53,24 @@ def test_dimension_zero_leaves_the_remainder(algorithm):
     assert regret_bound(algorithm, **CASE | {"dimension": 0}) == remainder(3.0, 1000)
 
 
-def test_failure_doubles_where_the_noise_energy_is_used():
-    assert {name: regret_failure(name, 0.125) for name in LEARNERS} == {
-        "ols": 0.125,
-        "known-variance": 0.125,
-        "estimated-variance": 0.25,
-        "unknown-variance": 0.25,
-        "betting": 0.25,
-    }
+def test_the_bound_follows_a_larger_constant():
+    usual, doubled = (regret_bound(paper.UnknownVariance, **CASE, constant=c) for c in (8, 16))
+    rest = 30 + remainder(3.0, 1000)
+    assert doubled - rest == pytest.approx(2 * (usual - rest))
+
+
+@pytest.mark.parametrize(
+    "factory", [partial(paper.UnknownVariance, constant=7.9), scaled(KnownVariance, 2), OneLevel]
+)
+def test_no_bound_is_inherited(factory):
+    with pytest.raises(ValueError, match="no regret bound is proved"):
+        regret_bound(factory, **CASE)
 
 
 @pytest.mark.parametrize("horizon", [1, 2, 3, 1000])
 def test_remainder_covers_the_harmonic_sum_closely(horizon):
     harmonic = sum(2 / t for t in range(1, horizon + 1))
     assert harmonic <= remainder(2.0, horizon) <= harmonic + 1
-
-
-@pytest.mark.parametrize(
-    ("radius", "threshold", "limit"),
-    [(0.0, 1.0, 1), (0.25, 1.0, 1), (1.0, 0.5, 16), (nextafter(1.0, inf), 0.5, 17)],
-)
-def test_chain_limit(radius, threshold, limit):
-    assert chain_limit(radius, threshold) == limit
 
 
 @pytest.mark.parametrize(
@@ -86,5 +94,3 @@ def test_bad_input_names_its_cause(name, value, cause):
 def test_unknown_algorithm_is_refused():
     with pytest.raises(ValueError, match="unknown algorithm 'ucb'"):
         regret_bound("ucb", **CASE)
-    with pytest.raises(ValueError, match="unknown algorithm 'ucb'"):
-        regret_failure("ucb", 0.05)

@@ -75,7 +75,7 @@ class LiveLearner(RuleBasedStateMachine):
     @alive
     @rule(context=picks, offered=st.lists(picks, min_size=1, max_size=3))
     def act_and_wait(self, context, offered):
-        context, offered = context % self.contexts, [a % self.actions for a in offered]
+        context, offered = context % self.contexts, list({a % self.actions for a in offered})
         before = self.state()
         action = self.learner.act(context, offered)
         highest = self.values[list(self.members), context].max(axis=0)

@@ -67,7 +67,7 @@ def realizable_cases(
     """Cases whose rewards are a function of the class plus noise of mean 0.
 
     `same_variance` keeps the assumption of a learner that estimates σ². `own_actions` plays only
-    the learner's choices, as the regret bounds require. `restrict_actions` makes use of `available`.
+    the learner's choices, as the regret bounds require. `restrict_actions` uses `available`.
     """
     bound = draw(bounds())
     values = draw(tables(bound))

@@ -34,4 +34,4 @@ def check_run(run: Run) -> Report:
         ]
     witnesses = {chains.band: chains.witness for chains in bands}
     totals = {chains.band: (len(chains.entries), float(chains.counts[-1])) for chains in bands}
-    return Report(tuple(checks), witnesses, why, totals)
+    return Report(tuple(checks), witnesses, why, totals, float(run.lazy.mean()))

@@ -20,7 +20,8 @@ class Points:
         """One function's values."""
         if self.weights is None:
             return self.rows[points, function]
-        return self.rows[points] @ self.weights[function]
+        values: Floats = self.rows[points] @ self.weights[function]
+        return values
 
     def blocks(self, points: Indices, functions: Indices) -> Iterator[tuple[Indices, Floats]]:
         """Some of the points at a time, with their values `[point, function]`."""

@@ -53,8 +53,8 @@ class Recorder:
         self._means_at = means if callable(means) else None
         if functions.rows is not None and means is not None:
             contexts = len(functions.rows) // functions.actions
-            means = [means(x) for x in range(contexts)] if callable(means) else means
-            self._means = list(_shaped(means, (contexts, functions.actions)))
+            given = [means(x) for x in range(contexts)] if callable(means) else means
+            self._means = list(_shaped(given, (contexts, functions.actions)))
         elif not (means is None or callable(means)):
             raise TypeError("this class does not number its contexts, so means must be a callable")
         self._baseline = is_baseline(learner)
@@ -204,7 +204,7 @@ class Recorder:
             self._changes.append(Change(self._round, dropped, regained))
 
 
-def _shaped(means: ArrayLike, shape: tuple[int, ...]) -> Floats:
+def _shaped(means: object, shape: tuple[int, ...]) -> Floats:
     given = checks.reals(means, "means")
     if given.shape != shape:
         raise ValueError(f"means must have shape {shape}, not {given.shape}")

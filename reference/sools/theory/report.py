@@ -53,6 +53,7 @@ class Report:
     witnesses: dict[int, tuple[Step, ...]]  # by band: its longest chain
     caveat: str = ""  # why nothing probable is promised of this run
     band_counts: dict[int, tuple[int, float]] = field(default_factory=dict)  # n_i and its bound
+    lazy_share: float = 0.0  # of the shrinking steps, skipped
 
     @property
     def bugs(self) -> list[Check]:
@@ -85,8 +86,9 @@ class Report:
             ", ".join(dict.fromkeys(check.name for check in found)) or "none"
             for found in (self.bugs, self.events)
         )
-        caveat = f"; {self.caveat}" if self.caveat else ""
-        return f"{len(self.checks)} checks; bugs: {bugs}; events: {events}{caveat}"
+        lazy = f"{self.lazy_share:.1%} of steps were lazy" if self.lazy_share else ""
+        parts = f"{len(self.checks)} checks", f"bugs: {bugs}", f"events: {events}"
+        return "; ".join(filter(None, [*parts, lazy, self.caveat]))
 
 
 def compare(

@@ -8,7 +8,7 @@ import numpy as np
 from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import Table
 from sools.core.learner import Learner
-from sools.theory.display import html_table
+from sools.theory.display import html_table, number
 from sools.theory.points import Points
 
 
@@ -123,12 +123,10 @@ class Run:
         summary = {
             "learner": self.learner.name + ", sieved" * self.sieved,
             "rounds": f"{self.rounds:,}",
-            "Σω": f"{self.widths.sum():.4g}",
+            "Σω": number(self.widths.sum()),
             "survivors": f"{self.set_sizes()[-1]:,} of {self.learner.functions.size:,}",
         }
-        return (
-            summary if self.means is None else summary | {"regret": f"{self.regrets().sum():.4g}"}
-        )
+        return summary if self.means is None else summary | {"regret": number(self.regrets().sum())}
 
     def __repr__(self) -> str:
         return f"<Run: {'; '.join(f'{key} {text}' for key, text in self._summary().items())}>"

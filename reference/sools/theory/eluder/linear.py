@@ -27,7 +27,7 @@ def linear_bound(weights: ArrayLike, features: ArrayLike, epsilon: float) -> int
     if weights.ndim != 2 or not weights.size or features.shape[-1:] != weights.shape[1:]:
         raise ValueError(f"weights {weights.shape} and features {features.shape} do not fit")
     size, d = weights.shape
-    known = min(features.size // d, size * (size - 1) // 2)
+    known: int = min(features.size // d, size * (size - 1) // 2)
     if not (known and checked_epsilon(epsilon)):
         return known
     diameter = 2 * float(np.hypot.reduce(weights - weights.mean(axis=0), axis=1, initial=0).max())
