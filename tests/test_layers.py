@@ -1,12 +1,23 @@
 """Imports point one way."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "reference/sools"
-LAYERS = ["core", "theory", "simulation", "oracle", "cli"]
+LAYERS = [
+    "definition",
+    "engine",
+    "core",
+    "formats",
+    "theory",
+    "simulation",
+    "oracle",
+    "explanation",
+    "cli",
+]
 
 
 def imported(path):
@@ -23,3 +34,19 @@ def test_no_layer_imports_a_later_one(layer):
     names = [name for path in (PACKAGE / layer).rglob("*.py") for name in imported(path)]
     assert names
     assert [name for name in names if name.startswith(later)] == []
+
+
+def test_only_core_reaches_into_the_engine():
+    users = [path for path in PACKAGE.rglob("*.py") if path.parent.name not in ("engine", "core")]
+    users += (PACKAGE.parents[1] / "proofs_check").rglob("*.py")
+    reaching = [
+        path for path in users if re.search(r"sools\.engine|\._engine", path.read_text("utf-8"))
+    ]
+    assert reaching == []
+
+
+def test_every_folder_has_its_place_and_is_described():
+    folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert folders == {*LAYERS, "strategies"}
+    page = (PACKAGE.parents[1] / "docs/architecture.md").read_text("utf-8")
+    assert [name for name in folders if f"`{name}/`" not in page] == []

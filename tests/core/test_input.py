@@ -61,6 +61,7 @@ def test_bad_settings_are_refused(change, cause):
         ("act", (0, 1), "available"),
         ("act", (0, [-1]), "negative"),
         ("act", (0, [False, True]), "boolean"),
+        ("act", (0, [1, 1]), "mask"),
     ],
 )
 def test_bad_calls_are_refused_and_change_nothing(kind, method, arguments, cause):
@@ -121,3 +122,41 @@ def test_a_reward_need_only_be_near_some_function_of_the_class():
     assert learner.confidence_set == (0,)
     learner.update(0, 0, 2 + 1e-10)
     assert learner.round == 12
+
+
+@pytest.mark.parametrize("kind", [sools.paper.EstimatedVariance, sools.paper.UnknownVariance])
+@pytest.mark.parametrize("constant", [0, -1, nan, inf, "8", None, True])
+def test_a_constant_must_be_a_positive_finite_number(kind, constant):
+    with pytest.raises(REFUSAL, match="constant"):
+        kind(TABLE, 1, constant=constant)
+
+
+def test_far_from_zero_the_last_bit_is_not_held_against_the_bound():
+    learner = sools.UnknownVariance([[[1e9 + 0.1]], [[1e9 + 0.4]]], bound=0.3)
+    learner.update(0, 0, 1e9 + 0.7)
+    with pytest.raises(ValueError, match="spread"):
+        sools.UnknownVariance([[[1e9 + 0.1]], [[1e9 + 0.40001]]], bound=0.3)
+
+
+@pytest.mark.parametrize(
+    ("features", "cause"),
+    [
+        ([[0, 1]], r"shape \(2, 2\)"),
+        (0, "shape"),
+        ([[0, nan], [0, 0]], "finite"),
+        ([[0, 1e308], [0, 0]], "too large"),
+        ([[0, 5], [0, 0]], "spread"),
+    ],
+)
+def test_bad_features_are_refused(features, cause):
+    learner = sools.Betting(sools.FunctionClass.linear([[0, 0], [0, 1]], actions=2), bound=1)
+    for call in (lambda: learner.act(features), lambda: learner.update(features, 0, 0)):
+        with pytest.raises(REFUSAL, match=cause):
+            call()
+    assert learner.round == 1
+
+
+@pytest.mark.parametrize("weights", [[], [1, 2], [[nan]], [[[1]]]])
+def test_bad_weights_are_refused(weights):
+    with pytest.raises(ValueError, match="weights"):
+        sools.FunctionClass.linear(weights, actions=2)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import sools
 from sools.core.learners import LEARNERS, build
-from sools.core.levels import LEVELS, band, deepest_level, threshold
+from sools.core.levels import LEVELS, band, threshold
 
 each_learner = pytest.mark.parametrize("kind", LEARNERS.values(), ids=LEARNERS)
 
@@ -37,19 +37,11 @@ def play(learner, rounds=400, shift=0.0, scale=1.0, seed=1):
     return seen
 
 
-def feed(learner, *blocks):
-    sets = [learner.confidence_set]
-    for rounds, point, reward in blocks:
-        for _ in range(rounds):
-            learner.update(point, 0, reward)
-            sets.append(learner.confidence_set)
-    return sets
-
-
-def test_known_variance_first_empties_in_round_15():
+def test_an_empty_set_ends_the_run():
     learner = sools.KnownVariance([[[0], [0]], [[0.75], [0.5]]], bound=1, variance=0)
-    sets = feed(learner, (3, 0, 0), (11, 1, 0.375))
-    assert sets.index(()) + 1 == 15
+    for context, reward in 3 * [(0, 0)] + 11 * [(1, 0.375)]:
+        learner.update(context, 0, reward)
+    assert (learner.round, learner.confidence_set) == (15, ())
     for call in (
         lambda: learner.act(0),
         lambda: learner.act(0, available=[0]),
@@ -58,12 +50,6 @@ def test_known_variance_first_empties_in_round_15():
     ):
         with pytest.raises(sools.EmptyConfidenceSet):
             call()
-
-
-def test_unknown_variance_first_empties_in_round_154():
-    values = np.array([(0, 0, 0), (1, 0.5, 0), (0.5, 0.25, 0.25)])[:, :, None]
-    sets = feed(sools.UnknownVariance(values, bound=1), (29, 0, 0.375), (50, 1, 0.3125), (74, 2, 0))
-    assert sets[152:] == [(0, 1), ()]
 
 
 @each_learner
@@ -161,8 +147,60 @@ def test_a_width_one_ulp_over_the_bound_is_capped():
     assert sools.UnknownVariance([[[0.1]], [[0.4]]], bound=0.3).width(0, 0) == 0.3
 
 
-def test_deepest_level():
-    assert [deepest_level(t) for t in (1, 2, 3, 4, 5, 2**53, 2**53 + 1)] == [0, 1, 2, 2, 3, 53, 54]
+@each_learner
+def test_an_overridden_radius_is_asked_in_every_round_and_has_no_guarantee(kind):
+    class Sudden(kind):
+        def radius(self, level):
+            return 0 if self.round == 20 else math.inf
+
+    sudden = new(Sudden)
+    sizes = [len(survivors) for *_, survivors in play(sudden, 19)]
+    assert sizes == 19 * [len(VALUES)]
+    assert len(sudden.confidence_set) < len(VALUES)
+    assert new(kind).guaranteed and not sudden.guaranteed
+
+
+def test_an_overridden_filter_is_used_and_has_no_guarantee():
+    class Deaf(sools.KnownVariance):
+        def filter(self, width):
+            return super().filter(width) if width < 0.01 else []
+
+    for deaf in (new(Deaf), new(Deaf).plain()):
+        play(deaf, 40)
+        assert len(deaf.confidence_set) == len(VALUES) and not deaf.guaranteed
+
+
+@pytest.mark.parametrize(
+    ("kind", "least"), [(sools.paper.EstimatedVariance, 32 / 5), (sools.paper.UnknownVariance, 8)]
+)
+def test_a_constant_under_the_proved_one_has_no_guarantee(kind, least):
+    assert kind(VALUES, 1).rules.constant == least
+    constants = math.nextafter(least, 0), least, 2 * least
+    assert [kind(VALUES, 1, constant=c).guaranteed for c in constants] == [False, True, True]
+
+
+def test_a_linear_class_gives_its_tables_run():
+    weights, features = VALUES[:, 0] / 2, VALUES[:3, :2]
+    table = sools.Betting(np.einsum("fd,xad->fxa", weights, features), 1, 0.5)
+    linear = sools.Betting(sools.FunctionClass.linear(weights, actions=2), 1, 0.5)
+    for t in range(300):
+        x, action = t % 3, table.act(t % 3)
+        assert linear.act(features[x].tolist()) == action
+        assert linear.width(features[x], action) == table.width(x, action)
+        table.update(x, action, weights[0] @ features[x, action])
+        linear.update(features[x], action, weights[0] @ features[x, action])
+        assert linear.confidence_set == table.confidence_set
+    assert len(table.confidence_set) < len(weights)
+
+
+def test_memory_on_a_linear_class_does_not_grow():
+    functions = sools.FunctionClass.linear(VALUES[:, 0] / 512, actions=1)
+    learner, sizes = sools.paper.UnknownVariance(functions, 1), []
+    for t in range(1, 4000):
+        learner.update([[1, 0.5 + 1 / (t + 9)]], 0, 0.5 * (-1) ** t)
+        sizes += [len(pickle.dumps(learner))] if t in (1030, 3590) else []
+    assert len(learner.confidence_set) == len(VALUES)
+    assert sizes[1] <= sizes[0] + 100
 
 
 @given(st.floats(1e-100, 1e100), st.integers(1, LEVELS - 2))

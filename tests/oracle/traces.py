@@ -50,7 +50,10 @@ def problem(algorithm, seed, bound=0.3, offset=0.0, size=12, grid=None, sigma=0.
     snap = (lambda x: round(x * grid) / grid) if grid else (lambda x: x)
     truth = [[random() / 4, random() / 4] for _ in range(3)]
     values = [
-        [[bound * (offset + snap(v + (f > 0) * (random() - 0.5) / 1.4**f)) for v in row] for row in truth]
+        [
+            [bound * (offset + snap(v + (f > 0) * (random() - 0.5) / 1.4**f)) for v in row]
+            for row in truth
+        ]
         for f in range(size)
     ]
     return header(values, algorithm, bound=bound, delta=0.05, variance=(sigma * bound) ** 2)
@@ -80,7 +83,9 @@ def program(settings, rounds, real=np.float64, seed=0, stretch=1.0):
         noise = settings["variance"] ** 0.5 * (1 if random() < 0.5 else -1)
         reward = settings["values"][0][context][action] + noise
         width, errors = min(np.ptp(column[G]), B), real(reward) - column
-        lines.append(played(reward, *eliminated, context=context, action=action, width=float(width)))
+        lines.append(
+            played(reward, *eliminated, context=context, action=action, width=float(width))
+        )
         if rules.bets:
             v = (B * B + total[G].min()) / real(t)
             weights = np.exp((total[G].min() - total[G]) / (2 * v))
