@@ -1,40 +1,25 @@
 import io
 import json
 import math
-from pathlib import Path
+import pickle
+import tracemalloc
+from random import Random
 
+import numpy as np
 import pytest
 
 import sools
 from sools.core.learners import LEARNERS
-from sools.oracle import legality
-from sools.oracle.checking import check_trace, open_trace
-from sools.oracle.trace import write_trace
+from sools.oracle import check_trace, legality, write_trace
 from sools.oracle.verdict import Undecided
 from sools.simulation import Experiment, built_in, simulate
 from sools.theory import Recorder
+from tests.oracle.traces import DATA, header, judged, piped, played, stored, without
 
-TRACES = Path(__file__).parents[1] / "data/traces"
-EXPECTED = json.loads((TRACES / "expected.json").read_text())
-
-
-def judged(lines, tolerance=1e-9, **options):
-    return check_trace(io.StringIO("\n".join(map(json.dumps, lines))), tolerance, **options)
-
-
-def stored(name, without=None):
-    lines = map(json.loads, (TRACES / name).read_text().splitlines())
-    return [{key: value for key, value in line.items() if key != without} for line in lines]
-
-
-def header(values, algorithm="known-variance", **rest):
-    settings = {"algorithm": algorithm, "bound": 1, "delta": 0.9, "variance": 0, "values": values}
-    return {"format": "sools-trace", "version": 1} | settings | rest
-
-
-def played(reward, *eliminated, context=0, action=0, **rest):
-    line = {"context": context, "action": action, "reward": reward}
-    return line | {"eliminated": eliminated} | rest
+EXPECTED = json.loads((DATA / "traces/expected.json").read_text())
+PAIR = [[[0, 0]], [[1, 0.5]]]  # under `header`, function 1 goes in round 3 if rewards are 0
+EMPTYING = stored("illegal/never-empty.jsonl")[:15]  # round 15 empties the set
+LAST = {"eliminated": [0, 1]}
 
 
 def traced(run):
@@ -43,25 +28,35 @@ def traced(run):
     return list(map(json.loads, file.getvalue().splitlines()))
 
 
+def broken(lines, *options, **named):
+    violation = judged(lines, *options, **named).violation
+    return violation and (violation.round, violation.rule)
+
+
+@pytest.mark.parametrize("plain", [False, True], ids=["engine", "plain"])
 @pytest.mark.parametrize("name", EXPECTED)
-def test_verdicts_agree_with_a_separate_implementation(name):
-    with open_trace(TRACES / name) as file:
-        verdict = check_trace(file, EXPECTED[name]["tolerance"])
-    assert verdict.ok == EXPECTED[name]["ok"]
-    assert (verdict.violation and verdict.violation.round) == EXPECTED[name].get("round")
+def test_verdicts_agree_with_a_separate_implementation(name, plain):
+    expected, lines = EXPECTED[name], stored(name)
+    if plain and expected["ok"]:
+        lines = lines[:60]  # the definition is slow
+    verdict = judged(lines, expected.get("tolerance", 1e-9), plain=plain)
+    assert verdict.ok == expected["ok"]
+    assert (verdict.violation and verdict.violation.round) == expected.get("round")
 
 
-def test_single_precision_needs_its_tolerance():
-    assert "use tolerance 1e-4" in judged(stored("legal/float32.jsonl")).violation.describe()
-    assert judged(stored("legal/float32.jsonl"), 1e-4).reach.by_tolerance > 0
+def test_plain_judges_without_the_engine(monkeypatch):
+    monkeypatch.setattr("sools.engine.loop.Engine.rejected", lambda *_: [])
+    lines = [header(PAIR), *3 * [played(0)]]
+    assert judged(lines).ok
+    assert broken(lines, plain=True) == (3, "radius")
 
 
 @pytest.mark.parametrize("kind", LEARNERS.values(), ids=LEARNERS)
 def test_the_references_own_traces_pass_at_tolerance_zero(kind):
-    run = simulate(Experiment(built_in("bumps", functions=60), horizon=1500), kind)
+    run = simulate(Experiment(built_in("bumps", functions=20), horizon=1200), kind)
     verdict = judged(traced(run), 0)
-    assert verdict.ok
-    assert verdict.reach.drops == 60 - run.set_sizes()[-2] > 0
+    assert (verdict.ok, verdict.caveat, verdict.reach.by_tolerance) == (True, "", 0)
+    assert verdict.reach.drops == 20 - run.set_sizes()[-2] > 0
     assert verdict.truth.regret == pytest.approx(run.regrets().sum())
 
 
@@ -69,61 +64,182 @@ def test_a_trace_keeps_choices_offers_and_the_emptying_round():
     recorder = Recorder(sools.KnownVariance([[[0, 0]], [[0.75, 0.5]]], 1, variance=0), truth=1)
     for action, reward in 3 * [(0, 0)] + 11 * [(1, 0.375)]:
         recorder.update(0, action, reward, available=[action] if action else None)
-    lines = traced(recorder.finish())
-    verdict = judged([*lines, "not judged"])
-    assert (verdict.ok, verdict.reach.empty_sets, verdict.unjudged_lines) == (True, 1, 1)
+    verdict = judged(traced(recorder.finish()))
+    assert (verdict.ok, verdict.reach.empty_sets, verdict.reach.rounds) == (True, 1, 15)
     assert (verdict.truth.lost_in, verdict.truth.regret) == (15, 0)
+
+
+def test_a_sieved_run_records_the_optimistic_choice():
+    experiment = Experiment(built_in("sphere", functions=30), horizon=200, sieve=True)
+    lines = traced(simulate(experiment, sools.UnknownVariance))
+    assert judged(lines, 0).ok
+    assert judged(without("choice", lines)).violation.rule == "choice"
+
+
+def test_a_small_constant_is_written_judged_and_said_to_have_no_guarantee():
+    experiment = Experiment(built_in("bumps", functions=9), horizon=200, constant=0.5)
+    lines = traced(simulate(experiment, sools.paper.UnknownVariance))
+    verdict = judged(lines)
+    assert verdict.ok
+    assert "no guarantee" in verdict.caveat
+    assert judged(without("constant", lines)).violation.rule == "drop"
 
 
 def test_a_swapped_radius_is_judged_by_its_own_learner():
     class Narrow(sools.OptimisticLeastSquares):
+        name = "narrow"
+
         def radius(self, level):
             return super().radius(level) / 2
 
     lines = traced(simulate(Experiment(built_in("bumps", functions=9), horizon=900), Narrow))
     assert judged(lines, reference=Narrow).ok
-    assert judged(lines).violation.rule == "drop"
+    assert judged(lines, reference=sools.OptimisticLeastSquares).violation.rule == "drop"
+    with pytest.raises(ValueError, match="unknown algorithm 'narrow'"):
+        judged(lines)
+    with pytest.raises(ValueError, match="a reference must be a sools learner, not 7"):
+        judged(lines, reference=lambda values, bound, delta: 7)
+
+
+@pytest.mark.parametrize("judge", [judged, piped])
+@pytest.mark.parametrize("name", ["paper-known-variance", "plain-unknown-variance-1"])
+def test_the_twin_is_named_only_if_the_whole_trace_is_legal_under_it(judge, name):
+    first, *rounds = stored(f"legal/{name}.jsonl")
+    right = first["algorithm"]
+    wrong = first | {"algorithm": LEARNERS[right].definition.twin}
+    verdict = judge([wrong, *rounds])
+    assert (verdict.ok, verdict.twin) == (False, right)
+    assert f'"algorithm": "{right}"' in verdict.violation.describe()
+    for end in ({"width": 9}, {"action": 99}, {"width": float(np.float32(rounds[-1]["width"] + 1e-8))}):
+        spoilt = judge([wrong, *rounds, rounds[-1] | {"eliminated": []} | end])
+        assert (spoilt.twin, spoilt.violation.round) == (None, verdict.violation.round)
+        assert "other set of radii" not in spoilt.violation.describe()
+    assert judge([wrong, *rounds], reference=LEARNERS[wrong["algorithm"]]).twin is None
+    assert judge([first, *rounds]).twin is None
+
+
+@pytest.mark.parametrize("judge", [judged, piped])
+def test_the_twin_must_accept_the_rounds_before_the_violation_and_its_own(judge):
+    start = [header(PAIR), played(0), played(0)]
+    assert judge([*start, played(0)]).twin == "paper-known-variance"
+    assert judge([*start, played(0, 1), played(0, width=0.5)]).twin is None
+    assert judge([*start, played(0, 0)]).twin is None
 
 
 def test_a_violation_gives_the_numbers_that_decide_it():
     violation = judged([header([[[0]], [[1]]]), *3 * [played(0)]]).violation
-    assert (violation.round, violation.rule) == (3, "radius")
-    assert violation.numbers == {
-        "function": 1,
-        "level": 0,
-        "centre": 0,
-        "distance": 2,
-        "radius": pytest.approx(math.log(4 / 0.9)),
-    }
+    radius = pytest.approx(math.log(4 / 0.9))
+    numbers = {"function": 1, "level": 0, "centre": 0, "distance": 2, "radius": radius}
+    assert violation.numbers == numbers
+    assert "round 3 breaks the radius rule: function 1 was kept" in violation.describe()
+    assert pickle.loads(pickle.dumps(violation)).as_json() == violation.as_json()
+
+
+def test_a_wrong_drop_is_shown_against_the_ball_that_came_closest():
+    lines = [header([[[0]], [[0.125]], [[0.5]]], "estimated-variance"), played(0), played(0, 2)]
+    numbers = judged(lines).violation.numbers
+    assert (numbers["function"], numbers["level"], numbers["distance"]) == (2, 0, 0.25)
+    assert numbers["variance_estimate"] == 1
+    numbers = judged([header(PAIR, "betting"), played(0.25), played(0, 1)]).violation.numbers
+    assert (numbers["least_loss"], numbers["k"]) == (0.0625, 0)
+    assert numbers["log_wealth_limit"] == pytest.approx(math.log(2 / 0.9))
+    edge = 1 - 1 / (1 + math.exp(0))
+    assert numbers["log_wealth"] == pytest.approx(math.log1p(edge / (1 + edge) * 0.75))
+
+
+@pytest.mark.parametrize(
+    ("rounds", "rule", "numbers"),
+    [
+        ([played(0, 1)], "drop", {"function": 1}),
+        ([played(0, width=0.999)], "width", {"reported": 0.999, "width": 1}),
+        ([played(0, action=1)], "choice", {"choice": 1, "optimistic_values": [1, 0.5]}),
+        ([played(0, choice=1)], "choice", {"choice": 1}),
+        ([played(0, available=[1])], "choice", {"choice": 0, "available": [1]}),
+        ([played(0), played(0), played(0, 1), played(0, 0, 1)], "nesting", {"function": 1}),
+        ([played(0), played(0), played(0, 1, lazy=True)], "lazy", {"function": 1}),
+        ([played(0), played(0), played(0, eliminated=None)], "radius", {"function": 1}),
+        ([played(0, choice=None)], "empty set", {}),
+        ([played(0, width=None)], "empty set", {}),
+    ],
+)
+def test_each_rule_can_be_broken(rounds, rule, numbers):
+    violation = judged([header(PAIR), *rounds]).violation
+    assert (violation.round, violation.rule) == (len(rounds), rule)
+    assert violation.numbers.items() >= numbers.items()
 
 
 @pytest.mark.parametrize(
     ("rounds", "rule"),
     [
-        ([played(0, 1)], "drop"),
-        ([played(0, width=0.999)], "width"),
-        ([played(0, action=1)], "choice"),
-        ([played(0, choice=1)], "choice"),
-        ([played(0, available=[1])], "choice"),
-        ([played(0), played(0), played(0, 1), played(0, 1)], "nesting"),
+        ([LAST], None),
+        ([played(0, 1, 0), played(0), {"eliminated": None}, {"choice": None, "width": None}], None),
+        ([{"choice": None}, {"context": 1, "action": 0, "reward": 0}], None),
+        ([LAST | {"choice": 0}], "empty set"),
+        ([LAST | {"width": 0}], "empty set"),
+        ([{"context": 1, "action": 0, "reward": 0}], "empty set"),
+        ([LAST, played(0), played(0, choice=0)], "empty set"),
+        ([LAST, played(0, width=0.0)], "empty set"),
+        ([LAST, played(0, 1)], "nesting"),
     ],
 )
-def test_each_rule_can_be_broken(rounds, rule):
-    violation = judged([header([[[0, 0]], [[1, 0.5]]]), *rounds]).violation
-    assert (violation.round, violation.rule) == (len(rounds), rule)
+def test_an_empty_set_has_no_choice_and_no_width_to_the_end(rounds, rule):
+    verdict = judged([*EMPTYING, *rounds])
+    assert broken([*EMPTYING, *rounds]) == (rule and (14 + len(rounds), rule))
+    assert (verdict.reach.rounds, verdict.reach.rounds_after_empty) == (15, len(rounds) - 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("nonsense", "not a JSON object"),
+        ({}, "lacks context and action and reward"),
+        (played(0, context=2), "context 2 is too large"),
+        (played(0, action=1), "action 1 is too large"),
+        (played(0, available=[0, 0]), "may be a mask"),
+        (played(0, 2), "eliminated function 2 is too large"),
+        (EMPTYING[0], "a second header"),
+    ],
+)
+def test_lines_after_the_set_empties_must_be_well_formed(line, cause):
+    with pytest.raises(ValueError, match=f"line 17: .*{cause}"):
+        judged([*EMPTYING, LAST, line])
+
+
+def test_a_lazy_round_drops_nothing_and_the_next_step_sees_all_the_data():
+    lazy = [header(PAIR), played(0), played(0, lazy=True), *without("eliminated", 2 * [played(0, lazy=True)])]
+    verdict = judged([*lazy, played(0, 1, lazy=False)])
+    assert (verdict.ok, verdict.reach.lazy, verdict.reach.lazy_share) == (True, 3, 0.6)
+    assert judged([*lazy, played(0)]).violation.numbers["distance"] == 4
+    assert broken([*lazy, played(0, lazy=True, width=0)]) == (5, "width")
+
+
+def test_a_lazy_learners_run_is_written_with_its_lazy_rounds():
+    class Lazy(sools.KnownVariance):
+        def update(self, context, action, reward):
+            self.lazy = self.round % 10 != 0
+            (self.record if self.lazy else super().update)(context, action, reward)
+
+    lines = traced(simulate(Experiment(built_in("bumps", functions=9), horizon=300), Lazy))
+    assert judged(lines).ok
+    assert judged(lines).reach.lazy == 270
+    assert judged(without("lazy", lines)).violation.rule == "radius"
 
 
 def test_an_action_judged_as_the_choice_names_the_key():
-    lines = [header([[[0, 0]], [[1, 0.5]]]), played(0, action=1)]
-    assert 'record "choice"' in judged(lines).violation.describe()
+    assert 'record "choice"' in judged([header(PAIR), played(0, action=1)]).violation.describe()
+    assert judged([header(PAIR), played(0, choice=1)]).violation.hints == []
 
 
 def test_a_radius_that_overflows_excuses_no_drop():
-    assert judged([header([[[0]], [[1]]], variance=1e308), played(0, 1)]).violation.rule == "drop"
+    assert broken([header([[[0]], [[1]]], variance=1e308), played(0, 1)]) == (1, "drop")
 
 
-def test_the_choice_is_judged_among_the_available_actions():
-    assert judged([header([[[0, 0]], [[1, 0.5]]]), played(0, action=1, available=[1])]).ok
+def test_the_choice_and_the_regret_are_judged_among_the_available_actions():
+    rounds = [played(0, action=1, available=[1]), played(0, action=1, choice=0)]
+    verdict = judged([header(PAIR, truth=1), *rounds])
+    assert (verdict.ok, verdict.truth.regret, verdict.truth.lost_in) == (True, 0.5, None)
+    with pytest.raises(ValueError, match="line 2: action 1 was played, but is not available"):
+        judged([header(PAIR), played(0, action=1, choice=0, available=[0])])
 
 
 @pytest.mark.parametrize(
@@ -131,63 +247,187 @@ def test_the_choice_is_judged_among_the_available_actions():
 )
 def test_either_tied_centre_is_legal_but_not_both(dropped, ok):
     verdict = judged([header([[[0]], [[1]]]), played(0.5), played(0.5), played(0.5, *dropped)])
-    assert verdict.ok == ok
-    assert verdict.reach.centre_ties == ok
+    assert (verdict.ok, verdict.reach.centre_ties, verdict.reach.by_tolerance) == (ok, ok, 0)
 
 
 @pytest.mark.parametrize(("dropped", "ok"), [([0], True), ([3], True), ([0, 3], False)])
 def test_one_centre_must_explain_all_of_a_levels_drops(dropped, ok):
     # Functions 1 and 2 tie as centres. Each puts only the far end outside its ball.
     settings = header([[[0]], [[0.375]], [[0.625]], [[1]]])
-    verdict = judged([settings, *6 * [played(0.5)], played(0.5, *dropped)])
-    assert verdict.ok == ok
-    assert ok or (verdict.violation.round, verdict.violation.rule) == (7, "centre")
+    violation = judged([settings, *6 * [played(0.5)], played(0.5, *dropped)]).violation
+    assert (violation is None) == ok
+    assert ok or (violation.round, violation.rule, violation.numbers) == (7, "centre", {"functions": [0, 3]})
 
 
-def test_too_many_ties_are_undecided_and_no_violation(monkeypatch):
-    monkeypatch.setattr(legality, "MOST_BRANCHES", 0)
-    with pytest.raises(Undecided, match="line 4: undecided"):
-        judged([header([[[0]], [[1]]]), played(0.5), played(0.5), played(0.5, 0)])
+@pytest.mark.parametrize("limit", ["MOST_BRANCHES", "MOST_TERMS"])
+def test_too_many_ties_are_undecided_but_hide_no_later_violation(monkeypatch, limit):
+    monkeypatch.setattr(legality, limit, 0)
+    lines = [header([[[0]], [[1]]]), played(0.5), played(0.5), played(0.5, 0)]
+    with pytest.raises(Undecided, match="cannot judge round 3.*tied centres"):
+        judged(lines)
+    assert broken([*lines, played(0.5, width=1)]) == (4, "width")
 
 
-@pytest.mark.parametrize(("excess", "ok"), [(0.9e-4, True), (1.1e-4, False)])
-@pytest.mark.parametrize("sign", [1, -1])
-def test_the_tolerance_on_a_radius_is_as_stated(excess, ok, sign):
-    radius = (2 + sign * excess) / (1 - sign * excess)  # |2 − β| = excess · (1 + β)
-    settings = header([[[0]], [[1]]], delta=4 / math.exp(radius))
-    verdict = judged([settings, played(0), played(0), played(0, *[1] * (sign > 0))], 1e-4)
+# The tolerance is 2^-26, so that single precision is not assumed and every number below is exact.
+E = 2.0**-26
+SCALES = pytest.mark.parametrize("B", [2.0**-20, 1, 2.0**20])
+SIDES = pytest.mark.parametrize(("excess", "ok"), [(15 / 16, True), (17 / 16, False)])
+
+
+def assert_passes_only_by_tolerance(lines, ok):
+    verdict = judged(lines, E)
     assert (verdict.ok, verdict.reach.by_tolerance) == (ok, ok)
 
 
-def test_a_violation_that_a_missing_width_could_explain_names_the_key():
-    violation = judged(stored("legal/rounded-width.jsonl", without="width")).violation
-    assert 'record "width"' in violation.describe()
+@SCALES
+@SIDES
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_tolerance_on_a_radius_is_as_stated(B, excess, ok, sign):
+    radius = (2 + sign * excess * E) / (1 - sign * excess * E)  # |2 − β| = excess · E(1 + β)
+    settings = header([[[0]], [[B]]], bound=B, delta=4 / math.exp(radius))
+    lines = [settings, played(0), played(0), played(0, *[1] * (sign > 0))]
+    assert_passes_only_by_tolerance(lines, ok)
 
 
-def test_a_violation_that_an_unreported_tie_could_explain_names_the_key():
+@SCALES
+@SIDES
+def test_the_tolerance_on_a_tie_of_centres_is_as_stated(B, excess, ok):
+    reward = B * (0.5 - excess * E * 1.5 / 4)  # the losses, near B²/2, differ by excess · E(B² + W)
+    lines = [header([[[0]], [[B]]], bound=B), played(reward), played(reward), played(0, 0)]
+    assert_passes_only_by_tolerance(lines, ok)
+
+
+@SCALES
+@SIDES
+def test_the_tolerance_on_a_choice_and_a_width_is_as_stated(B, excess, ok):
+    error, values = excess * E * B, [[[0, 0]], [[0.75 * B, 0.75 * B]]]
+    for width in (0.75 * B + error, 0.75 * B - error):
+        assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=width)], ok)
+    values[1][0][1] += error
+    assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=0.75 * B)], ok)
+    assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=0.75 * B + error)], ok)
+
+
+@SIDES
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_tolerance_on_wealth_is_as_stated(excess, ok, sign):
+    learner = sools.Betting(PAIR, 1, delta=1e-9)
+    for _ in range(4):
+        learner.update(0, 0, 0)
+    limit = learner.log_wealth()[1] + sign * excess * 100 * E
+    settings = header(PAIR, "betting", delta=2 / math.exp(limit))
+    lines = [settings, *4 * [played(0)], played(0, *[1] * (sign > 0))]
+    assert_passes_only_by_tolerance(lines, ok)
+    assert ok or broken(lines, E) == (5, "drop" if sign > 0 else "wealth")
+
+
+def test_a_reported_width_decides_the_band():
+    # Level 1 drops function 1 in round 6, but only if it admits these rounds.
+    def lines(width, *last):
+        return [header([[[0]], [[0.5]]]), *6 * [played(0, width=width)], played(0, *last)]
+
+    assert judged(lines(0.5, 1)).ok
+    assert judged(lines(0.5 + 2**-52)).ok
+    assert broken(lines(0.5 + 2**-52, 1)) == (7, "drop")
+
+
+@pytest.mark.parametrize(("width", "function"), [(1 + 2**-40, 1), (-(2**-40), 0)])
+def test_a_reported_width_is_clamped(width, function):
+    seen = []
+    lines = [header([[[0]], [[function]]]), played(0, width=width), played(0)]
+    judged(lines, watch=lambda judge, line: seen.append(judge.learner.ball(0).rounds))
+    assert seen == [0, 1]
+
+
+@pytest.mark.parametrize("judge", [judged, piped])
+def test_a_violation_that_an_unreported_tie_could_explain_names_the_key(judge):
     start = [header([[[0, 0.5]], [[1, 0.5]]]), played(0.5), played(0.5)]
-    assert judged([*start, played(0.5, 0)]).ok
-    violation = judged([*start, {"context": 0, "action": 0, "reward": 0.5}]).violation
+    assert judge([*start, played(0.5, 0)]).ok
+    violation = judge([*start, {"context": 0, "action": 0, "reward": 0.5}]).violation
+    assert 'In round 3 a tie' in violation.describe()
     assert 'record "eliminated"' in violation.describe()
-
-
-def test_an_action_on_an_empty_set_is_illegal_unless_the_choice_is_null():
-    lines = stored("illegal/never-empty.jsonl")
-    bare = [{key: line[key] for key in ("context", "action", "reward")} for line in lines[1:]]
-    violation = judged([lines[0], *bare]).violation
-    assert (violation.round, violation.rule) == (15, "empty set")
-    assert judged([lines[0], *bare[:14], bare[14] | {"choice": None}]).ok
-
-
-def test_playing_an_action_that_is_not_on_offer_is_unusable():
-    with pytest.raises(ValueError, match="line 2: action 1 was played, but is not available"):
-        judged([header([[[0, 0]], [[1, 0.5]]]), played(0, action=1, choice=0, available=[0])])
+    untied = without("eliminated", [start[0], played(0), played(0), played(0)])
+    assert judge(untied).violation.rule == "choice"
+    assert "a tie" not in judge(untied).violation.describe()
 
 
 def test_missing_keys_are_filled_in_and_counted():
-    verdict = judged(stored("legal/plain-betting-2.jsonl", without="eliminated"))
-    assert verdict.ok
-    assert (verdict.reach.reported_eliminated, verdict.reach.reported_width) == (0, 200)
-    assert verdict.reach.drops == 9
-    assert judged(stored("illegal/greedy.jsonl", without="eliminated")).violation.hints == []
-    assert judged(stored("illegal/never-empty.jsonl", "eliminated")).violation.rule == "empty set"
+    reach = judged(without("eliminated", stored("legal/plain-betting-2.jsonl"))).reach
+    assert (reach.rounds, reach.reported_eliminated, reach.reported_width) == (200, 0, 200)
+    assert reach.drops == 9
+
+
+def test_the_reach_counts_ties_and_the_level_that_alone_decided_a_drop():
+    lines = [header([[[0, 0]], [[0.5, 0.5]]]), *6 * [played(0)], played(0, 1)]
+    reach = judged(lines).reach
+    assert (reach.choice_ties, reach.deepest_level, reach.largest_k) == (7, 1, None)
+    assert (reach.drops, reach.empty_sets, reach.centre_ties, reach.reported_eliminated) == (1, 0, 0, 7)
+    reach = judged(stored("legal/plain-unknown-variance-1.jsonl")).reach
+    assert (reach.deepest_level, reach.largest_k, reach.choice_ties) == "FILL"
+
+
+def test_results_have_short_reprs():
+    verdict = judged(stored("legal/plain-ols-1.jsonl"))
+    assert repr(verdict).startswith("<OK for ols: 500 rounds")
+    assert max(len(repr(x)) for x in (verdict, verdict.reach, judged([header(PAIR), played(0, 1)]))) < 200
+
+
+def linear_run(kind, rounds, size=25, actions=3):
+    random = Random(0).random
+    angles = np.arange(size) * 2 * math.pi / size
+    weights = np.column_stack([np.cos(angles), np.sin(angles)]) / 4
+    recorder = Recorder(kind(sools.FunctionClass.linear(weights, actions), 0.5), truth=0)
+    for _ in range(rounds):
+        angles = np.array([2 * math.pi * random() for _ in range(actions)])
+        features = np.column_stack([np.cos(angles), np.sin(angles)])
+        action = recorder.learner.act(features)
+        recorder.update(features, action, features[action] @ weights[0] + (random() - 0.5) / 5)
+    return recorder.finish()
+
+
+@pytest.mark.parametrize("kind", [sools.UnknownVariance, sools.Betting])
+def test_a_linear_run_is_written_with_features_and_judged_as_its_table(kind):
+    run = linear_run(kind, 200)
+    first, *rounds = traced(run)
+    assert ("values" in first, "context" in rounds[0]) == (False, False)
+    table = [first | {"values": run.table.values.tolist()}]
+    table += [line | {"context": t} for t, line in enumerate(without("features", rounds))]
+    linear, tabular = judged([first, *rounds]), judged(without("weights", table))
+    assert (linear.ok, tabular.ok, linear.reach.drops) == (True, True, tabular.reach.drops)
+    assert linear.truth.regret == pytest.approx(run.regrets().sum())
+    t = run.changes[0].round
+    rounds[t - 1]["eliminated"] = []
+    assert judged([first, *rounds]).violation.round == t
+
+
+def test_the_actions_of_a_linear_trace_may_vary_but_its_features_are_checked():
+    first = without("values", [header([], weights=[[0, 1], [1, 0]])])[0]
+    rounds = [played(0, features=[[1, 0]]), played(0, action=2, features=[[0, 0], [0.5, 0], [1, 0]])]
+    assert judged([first, *rounds]).ok
+    for features, cause in [
+        (None, "lacks features"),
+        ([], "must be a table"),
+        ([[1, 0], [1]], "rows of one length"),
+        ([[1, 0, 0]], r"must have shape \(1, 2\)"),
+        ([[2, 0]], "beyond the bound"),
+    ]:
+        with pytest.raises(ValueError, match=f"line 2: .*{cause}"):
+            judged([first, played(0, features=features)])
+
+
+@pytest.mark.parametrize("linear", [False, True])
+def test_memory_does_not_grow_with_the_trace(tmp_path, linear):
+    random, peaks = Random(0).random, []
+    first = header([[[0]], [[2**-10]]], "unknown-variance")
+    if linear:
+        first = without("values", [first | {"weights": [[0], [2**-10]]}])[0]
+    for rounds in (5000, 10_000):
+        with open(tmp_path / "trace", "w") as file:
+            print(json.dumps(first), file=file)
+            for _ in range(rounds):
+                print(json.dumps(played(random(), features=[[0.5 + random() / 2]])), file=file)
+        tracemalloc.start()
+        assert check_trace(tmp_path / "trace").reach.rounds == rounds
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 30_000

@@ -31,6 +31,15 @@ def judged(lines, tolerance=1e-9, **options):
     return check_trace(io.StringIO(text(lines)), tolerance, **options)
 
 
+class Pipe(io.StringIO):
+    def seekable(self):
+        return False
+
+
+def piped(lines, tolerance=1e-9, **options):
+    return check_trace(Pipe(text(lines)), tolerance, **options)
+
+
 def without(key, lines):
     return [{name: value for name, value in line.items() if name != key} for line in lines]
 
@@ -59,8 +68,11 @@ def problem(algorithm, seed, bound=0.3, offset=0.0, size=12, grid=None, sigma=0.
     return header(values, algorithm, bound=bound, delta=0.05, variance=(sigma * bound) ** 2)
 
 
-def program(settings, rounds, real=np.float64, seed=0, stretch=1.0):
-    """The trace of a learner that keeps every number as a `real`, its radii times `stretch`."""
+def program(settings, rounds, real=np.float64, seed=0, stretch=1.0, limit=1.0):
+    """The trace of a learner that keeps every number as a `real`, 
+
+    `stretch` and `limit` are errors: factors on its radii and on its limit of wealth.
+    """
     rules = as_header(settings).learner().rules
     values, B = np.array(settings["values"], dtype=real), real(settings["bound"])
     G, N, random = np.arange(rules.N), rules.N, Random(seed).random
@@ -69,7 +81,7 @@ def program(settings, rounds, real=np.float64, seed=0, stretch=1.0):
     total, wealth, variance = np.zeros(N, real), np.zeros(N, real), rules.first_variance()
     lines, used = [settings], set()
     for t in range(1, rounds + 1):
-        outside = wealth[G] >= np.log(2 / rules.delta)
+        outside = wealth[G] >= limit * np.log(2 / rules.delta)
         for i in used.intersection(rules.levels(t)):
             centre = G[losses[i, G].argmin()]
             radius = stretch * rules.radius(i, t, float(losses[i, centre]), variance)

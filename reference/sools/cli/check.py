@@ -68,6 +68,7 @@ def _report(
 
 
 def _as_json(verdict: Verdict, tolerance: float) -> dict[str, object]:
+    # "unjudged_lines" is always 0, and stays for the programs that read it.
     return (
         {"ok": verdict.ok, "algorithm": verdict.algorithm, "tolerance": tolerance}
         | (verdict.violation.as_json() if verdict.violation else {})

@@ -41,7 +41,7 @@ class _Keys(msgspec.Struct, kw_only=True):
 def read_instance_file(path: str | Path, bound: float | None = None) -> InstanceFile:
     """What the file holds. A given `bound` replaces its own."""
     with _opened(Path(path)) as (keys, arrays):
-        table, means = Table(arrays["values"]), arrays.get("means")
+        table, means = Table(arrays["values"], copy=False), arrays.get("means")
         if bound is None and keys.bound is None:
             raise ValueError('it lacks "bound"')
         bound = checks.bound(keys.bound if bound is None else bound)

@@ -36,6 +36,9 @@ class Reader:
         if isinstance(source, str | PathLike | int):
             file = open(source, "rb", closefd=not isinstance(source, int))  # noqa: SIM115
             self._cleanup.enter_context(file)
+        with suppress(OSError):  # a text file that is still unread is read as its bytes
+            if isinstance(file, io.TextIOWrapper) and file.tell() == 0:
+                file = file.buffer
         if isinstance(file.read(0), bytes):
             # Wrappers are detached, since they would close the caller's file.
             if not hasattr(file, "peek"):

@@ -67,7 +67,7 @@ class Judge:
         self.truth = None
         if header.truth is not None:
             self.truth = Truth(checks.index(header.truth, self.functions.size, "truth"))
-            self._means = (header.values or header.weights)[self.truth.function]
+            self._means: Any = (header.values or header.weights)[self.truth.function]
 
     def judge(self, line: Round) -> None:
         """Both halves of a round."""
@@ -132,9 +132,9 @@ class Judge:
             optimistic = self._within_bound(partial(learner.optimistic_values, context))
         action = checks.index(action, len(optimistic), "action")
         choice = action if choice is UNSET else checks.index(choice, len(optimistic), "choice")
-        offered = (
-            None if line.available is None else checks.available(line.available, len(optimistic))
-        )
+        offered = None
+        if line.available is not None:
+            offered = checks.available(line.available, len(optimistic))
         if len(rewards := self._rounding.rewards) < SAMPLE:
             rewards.add(reward)
 
@@ -172,9 +172,10 @@ class Judge:
         # Nothing is learnt any more, but what the line holds must still be well formed.
         if line.eliminated is UNSET and line.choice is UNSET:
             line.played(self._linear)
-        context = line.features if self._linear else line.context
-        if context is not None:
-            self.functions.at(self._features(context) if self._linear else context)  # type: ignore[arg-type]
+        if self._linear and line.features is not None:
+            self.functions.at(self._features(line.features))
+        elif not self._linear and line.context is not None:
+            self.functions.at(line.context)
         if line.available is not None:
             checks.available(line.available, self.functions.actions)
         if line.action is not None:
@@ -230,13 +231,10 @@ class Judge:
         if offered is not None and choice not in offered:
             reason = f"action {choice} was chosen, but is not available"
             raise self._violation("choice", reason, choice=choice, available=offered)
-        if optimistic[choice] < best and not self._near(
-            best - optimistic[choice], Allowance.on_gap
-        ):
+        if (error := best - optimistic[choice]) and not self._near(error, Allowance.on_gap):
             reason = f"action {choice} does not have the highest optimistic value"
-            violation = self._violation(
-                "choice", reason, choice=choice, optimistic_values=optimistic
-            )
+            violation = self._violation("choice", reason, choice=choice)
+            violation.numbers["optimistic_values"] = optimistic
             if line.choice is UNSET:
                 violation.hints.append('If the learner did not choose the action, record "choice".')
             raise violation
@@ -269,12 +267,10 @@ class Judge:
         try:
             return attempt()
         except ValueError:
-            excuse, leeway = self._rounding.for_gaps(), self.functions.leeway
+            excuse = self._rounding.for_gaps()
             self.functions.leeway = (excuse.on_gap(self.bound) + excuse.reward) / self.bound
             result = attempt()
-            needed, self.functions.leeway = self.functions.leeway, leeway
-            self._excuse(lambda tolerance: needed <= tolerance)
-            self.functions.leeway = needed
+            self._excuse(lambda tolerance: self.functions.leeway <= tolerance)
             return result
 
     def _excuse(self, passes_at: Callable[[float], bool]) -> None:

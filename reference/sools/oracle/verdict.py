@@ -34,8 +34,8 @@ class Undecided(ValueError):
         self.round, self.cause, self.tolerance = round_number, cause, tolerance
 
     def __str__(self) -> str:
-        advice = f" At --tolerance {self.tolerance:g}, it passes." if self.tolerance else ""
-        return f"cannot judge round {self.round}, which is left undecided: {self.cause}.{advice}"
+        advice = f"; it passes with --tolerance {self.tolerance:g}" if self.tolerance else ""
+        return f"cannot judge round {self.round}, which stays undecided: {self.cause}{advice}"
 
 
 @dataclass(slots=True, repr=False)

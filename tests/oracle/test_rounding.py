@@ -1,0 +1,219 @@
+"""Rounding is never blamed and never passed, and it hides no real error."""
+
+import math
+
+import numpy as np
+import pytest
+
+from sools.core.learners import LEARNERS
+from sools.oracle.verdict import Undecided
+from tests.oracle.traces import (
+    header,
+    judged,
+    piped,
+    played,
+    printed,
+    problem,
+    program,
+    stored,
+    without,
+)
+
+PRINTERS = {
+    "%g": lambda x: f"{x:g}",
+    "15 digits": lambda x: f"{x:.15g}",
+    "ten decimals": lambda x: f"{x:.10f}",
+    "shortest single": lambda x: str(np.float32(x)),
+}
+
+
+def outcome(lines, tolerance=1e-9, judge=judged):
+    try:
+        return "ok" if judge(lines, tolerance).ok else "violation"
+    except Undecided:
+        return "undecided"
+
+
+@pytest.mark.parametrize("real", [np.float64, np.float32])
+@pytest.mark.parametrize("algorithm", LEARNERS)
+def test_a_correct_program_is_never_blamed(algorithm, real, effort):
+    for seed in range(effort):
+        bound, grid = [0.3, 1 / 3, 1.234567e-4][(seed + len(algorithm)) % 3], [48, None][seed % 2]
+        lines = program(problem(algorithm, seed, bound, grid=grid), 200, real, seed)
+        assert outcome(lines) == ("ok" if real is np.float64 else "undecided")
+        assert outcome(lines, 1e-4) == "ok"
+        for name, spell in PRINTERS.items():
+            assert outcome(printed(lines, spell)) != "violation", name
+
+
+@pytest.mark.parametrize("printer", PRINTERS)
+@pytest.mark.parametrize("stretch", [0.97, 1.03])
+@pytest.mark.parametrize("algorithm", ["known-variance", "unknown-variance"])
+def test_a_real_error_in_a_rounded_file_is_a_violation(algorithm, stretch, printer):
+    lines = program(problem(algorithm, 1, sigma=0.02), 300, stretch=stretch)
+    exact = judged(lines).violation
+    rounded = judged(printed(lines, PRINTERS[printer])).violation
+    assert (rounded.round, rounded.rule) == (exact.round, exact.rule)
+
+
+@pytest.mark.parametrize(
+    ("printer", "bound", "tolerance"), [("%g", 1, 1e-4), ("ten decimals", 1e-7, 0.001)]
+)
+def test_too_few_digits_are_named_with_a_tolerance_that_passes(printer, bound, tolerance):
+    lines = printed(program(problem("ols", 0, bound), 30), PRINTERS[printer])
+    with pytest.raises(Undecided, match="too few digits for tolerance 1e-09 .print them") as doubt:
+        judged(lines)
+    assert doubt.value.tolerance == tolerance
+    assert f"--tolerance {tolerance}" in str(doubt.value)
+    assert judged(lines, tolerance).ok
+
+
+def test_single_precision_is_recognised_at_the_default_tolerance():
+    lines = program(problem("ols", 0), 30, np.float32)
+    with pytest.raises(Undecided, match="numbers are in single precision .use tolerance 1e-4"):
+        judged(lines)
+    assert outcome(stored("legal/float32.jsonl")) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("values", "width", "expected"),
+    [
+        ((0, 2 / 3), 0.666667, "undecided"),  # only the width was rounded
+        ((0, 2 / 3), 0.666668, "violation"),
+        ((0, 0.5 + 1e-7 / 3), 0.5, "undecided"),
+        ((0, 0.5 + 1e-5 / 3), 0.5, "violation"),
+        ((0.142857, 0.666667), 2 / 3 - 1 / 7, "undecided"),  # only the values were
+        ((0.142857, 0.666667), 2 / 3 - 1 / 7 + 2e-6, "violation"),
+        ((0.143, 0.667), 0.525, "undecided"),
+        ((0.143, 0.667), 0.526, "violation"),
+        ((0.143, 0.667), 0.52401, "violation"),  # this writer does not stop at three digits
+        ((0.1, 0.7), 0.61, "violation"),  # these were typed
+        ((0.015625, 0.75), 0.734375 + 2**-24 + 2**-45, "violation"),
+        ((0.015625, 0.75), 0.734375 + 2**-24, "undecided"),
+        ((0.015625, 0.75), 0.734375 + 2**-21, "violation"),
+        ((1000.14, 1000.67), 0.521, "undecided"),  # an offset takes up the digits
+        ((1000.14, 1000.67), 0.511, "violation"),
+    ],
+)
+def test_what_the_digits_explain_of_a_width(values, width, expected):
+    assert outcome([header([[[value]] for value in values]), played(values[0], width=width)]) == expected
+
+
+@pytest.mark.parametrize(("rival", "expected"), [(0.666668, "undecided"), (0.66667, "violation")])
+def test_what_the_digits_explain_of_a_choice(rival, expected):
+    assert outcome([header([[[0.666667, rival]]]), played(0)]) == expected
+
+
+def on_the_radius(gap, excess, delta_digits):
+    """Function 1 is kept in round 4, with its distance over the radius by a relative `excess`."""
+    delta = float(f"{4 / math.exp(3 * gap**2 / (1 + excess)):.{delta_digits}g}")
+    return [header([[[0]], [[gap]]], delta=delta), *4 * [played(0)]]
+
+
+def test_what_the_digits_explain_of_a_distance():
+    assert outcome(on_the_radius(0.857143, 2e-6, 8)) == "undecided"
+    assert outcome(on_the_radius(0.857143, 2e-5, 8)) == "violation"
+    assert outcome(on_the_radius(0.857143, 2e-6, 17)) == "violation"  # this header is in full
+    assert outcome(on_the_radius(0.875, 2e-6, 8)) == "violation"
+
+
+@pytest.mark.parametrize(("reward", "expected"), [(0.499999, "undecided"), (0.49999, "violation")])
+def test_what_the_digits_explain_of_a_centre(reward, expected):
+    lines = [header([[[0]], [[1]]]), played(0.500001), played(reward - 1e-6 + 1e-22), played(0.500001, 0)]
+    assert outcome(printed(lines, PRINTERS["%g"])) == expected
+
+
+@pytest.mark.parametrize("judge", [judged, piped])
+def test_an_unreported_step_that_rounding_could_change_is_no_ground_for_blame(judge):
+    first, *rounds = on_the_radius(0.857143, 2e-6, 8)
+    lines = [first, *without("eliminated", rounds), played(0, width=0.857143)]
+    with pytest.raises(Undecided, match='drops of round 4, which went unreported. Record "elim'):
+        judge(lines)
+    assert outcome([on_the_radius(0.857143, 2e-5, 8)[0], *lines[1:]], judge=judge) == "violation"
+
+
+def test_ten_decimals_lose_a_small_variance():
+    settings = problem("known-variance", 3, bound=3.21e-5, sigma=0.2)
+    lines = printed(program(settings, 400), PRINTERS["ten decimals"])
+    assert (lines[0]["variance"], outcome(lines)) == (0, "undecided")
+
+
+def test_accumulated_rounding_in_a_long_single_precision_run():
+    gap, rounds = float(np.float32(0.0125)), 40_000
+    distances = np.full(rounds, gap * gap, np.float32).cumsum()
+    drift = distances[-1] / (rounds * gap * gap) - 1
+    assert abs(drift) > 2e-4
+
+    def lines(radius):
+        first = header([[[0]], [[gap]]], "ols", delta=2 / math.exp(radius / 8))
+        skipped = [played(0, lazy=True)] * rounds
+        return [first, *skipped, played(0, *[1] * int(distances[-1] > radius))]
+
+    with pytest.raises(Undecided, match="round 40001.*accumulated rounding"):
+        judged(lines(float(distances[-1]) * (1 - drift / 100)), 1e-4)
+
+
+def test_betting_in_single_precision_is_not_blamed_late_in_a_run():
+    lines = program(problem("betting", 5, sigma=0.7, size=16), 1500, np.float32)
+    assert outcome(lines, 1e-4) != "violation"
+    assert outcome(program(problem("betting", 5, sigma=0.7), 300, np.float32, limit=1.1), 1e-4) == "violation"
+
+
+def by_a_threshold(low, high, width, *last, bound=1):
+    """Level 1 drops function 1 in round 7 if it admits the rounds, whose width is about B/2."""
+    first = header([[[low]], [[high]]], bound=bound)
+    return [first, *6 * [played(low, width=width)], played(low, *last, width=0 if last else width)]
+
+
+def test_a_width_in_exact_decimals_on_a_threshold_is_named():
+    lines = by_a_threshold(0.6, 1.1, 1.1 - 0.6, 1)
+    lines.insert(1, played(0.6, context=1, width=0.25))
+    lines[0]["values"] = [[[0.6], [0.5]], [[1.1], [0.75]]]
+    assert "In round 2 the width 0.5000000000000001 was on the threshold 0.5" in judged(lines).violation.describe()
+    assert 'In round 1 the width 0.25' in (text := judged(without("width", lines)).violation.describe())
+    assert 'record "width"' in text
+    assert judged(by_a_threshold(0, 0.51, 0.51, 1)).violation.hints == []
+
+
+def test_a_width_whose_digits_hide_its_side_of_a_threshold():
+    assert outcome(by_a_threshold(0.6, 1.1, 0.5, 1)) == "ok"
+    with pytest.raises(Undecided, match="round 7.*the width in round 1 has too few digits"):
+        judged(by_a_threshold(0.6, 1.1, 0.5))
+    assert outcome(by_a_threshold(0.5, 1, 0.5)) == "violation"
+    # Level 0 admits these rounds on either side, so they excuse nothing there.
+    assert outcome([*by_a_threshold(0.6, 1.1, 0.5), played(0.6, width=0.5)]) == "violation"
+
+
+def test_in_single_precision_the_bound_need_not_be_a_power_of_two():
+    half = float(np.float32(0.15))
+    assert half > 0.15
+    assert outcome(by_a_threshold(0, half, half, 1, bound=0.3), 1e-4) == "ok"
+    assert outcome(by_a_threshold(0, half, half, bound=0.3), 1e-4) == "undecided"
+    assert outcome(by_a_threshold(0, half, half, bound=0.3)) == "ok"
+
+
+@pytest.mark.parametrize(
+    ("lines", "tolerance", "expected"),
+    [
+        ([header([[[0]], [[1.00005]]]), played(0)], 1e-4, "ok"),
+        ([header([[[0]]]), played(1.00005)], 1e-4, "ok"),
+        ([header([[[0]], [[0.333334]]], bound=0.333333), played(0)], 1e-9, "undecided"),
+        ([header([[[0.333333]]]), played(1.33334)], 1e-9, "undecided"),
+        ([header([[[0]], [[0.333334]]], bound=0.333333), played(0, 1)], 1e-9, "violation"),
+        ([header([[[0]], [[1.0002]]]), played(0)], 1e-4, None),
+        ([header([[[0]]]), played(1.0002)], 1e-4, None),
+    ],
+)
+def test_the_tolerance_and_the_digits_apply_to_the_bound(lines, tolerance, expected):
+    if expected:
+        assert outcome(lines, tolerance) == expected
+    else:
+        with pytest.raises(ValueError, match="beyond the bound"):
+            judged(lines, tolerance)
+
+
+def test_the_digits_of_weights_and_features_count():
+    first = without("values", [header([], weights=[[0, 0], [1 / 3, 1 / 7]])])[0]
+    for error, expected in (0, "undecided"), (1e-4, "violation"):
+        line = played(0, features=[[200 / 3, -1100 / 7]], width=1100 / 49 - 200 / 9 + 10 * error)
+        assert outcome(printed([first, line], PRINTERS["%g"])) == expected
