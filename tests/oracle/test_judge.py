@@ -37,8 +37,6 @@ def broken(lines, *options, **named):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_verdicts_agree_with_a_separate_implementation(name, plain):
     expected, lines = EXPECTED[name], stored(name)
-    if plain and expected["ok"]:
-        lines = lines[:60]  # the definition is slow
     verdict = judged(lines, expected.get("tolerance", 1e-9), plain=plain)
     assert verdict.ok == expected["ok"]
     assert (verdict.violation and verdict.violation.round) == expected.get("round")
@@ -110,7 +108,11 @@ def test_the_twin_is_named_only_if_the_whole_trace_is_legal_under_it(judge, name
     verdict = judge([wrong, *rounds])
     assert (verdict.ok, verdict.twin) == (False, right)
     assert f'"algorithm": "{right}"' in verdict.violation.describe()
-    for end in ({"width": 9}, {"action": 99}, {"width": float(np.float32(rounds[-1]["width"] + 1e-8))}):
+    for end in (
+        {"width": 9},
+        {"action": 99},
+        {"width": float(np.float32(rounds[-1]["width"] + 1e-8))},
+    ):
         spoilt = judge([wrong, *rounds, rounds[-1] | {"eliminated": []} | end])
         assert (spoilt.twin, spoilt.violation.round) == (None, verdict.violation.round)
         assert "other set of radii" not in spoilt.violation.describe()
@@ -206,7 +208,12 @@ def test_lines_after_the_set_empties_must_be_well_formed(line, cause):
 
 
 def test_a_lazy_round_drops_nothing_and_the_next_step_sees_all_the_data():
-    lazy = [header(PAIR), played(0), played(0, lazy=True), *without("eliminated", 2 * [played(0, lazy=True)])]
+    lazy = [
+        header(PAIR),
+        played(0),
+        played(0, lazy=True),
+        *without("eliminated", 2 * [played(0, lazy=True)]),
+    ]
     verdict = judged([*lazy, played(0, 1, lazy=False)])
     assert (verdict.ok, verdict.reach.lazy, verdict.reach.lazy_share) == (True, 3, 0.6)
     assert judged([*lazy, played(0)]).violation.numbers["distance"] == 4
@@ -256,7 +263,11 @@ def test_one_centre_must_explain_all_of_a_levels_drops(dropped, ok):
     settings = header([[[0]], [[0.375]], [[0.625]], [[1]]])
     violation = judged([settings, *6 * [played(0.5)], played(0.5, *dropped)]).violation
     assert (violation is None) == ok
-    assert ok or (violation.round, violation.rule, violation.numbers) == (7, "centre", {"functions": [0, 3]})
+    assert ok or (violation.round, violation.rule, violation.numbers) == (
+        7,
+        "centre",
+        {"functions": [0, 3]},
+    )
 
 
 @pytest.mark.parametrize("limit", ["MOST_BRANCHES", "MOST_TERMS"])
@@ -305,7 +316,9 @@ def test_the_tolerance_on_a_choice_and_a_width_is_as_stated(B, excess, ok):
         assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=width)], ok)
     values[1][0][1] += error
     assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=0.75 * B)], ok)
-    assert_passes_only_by_tolerance([header(values, bound=B), played(0, width=0.75 * B + error)], ok)
+    assert_passes_only_by_tolerance(
+        [header(values, bound=B), played(0, width=0.75 * B + error)], ok
+    )
 
 
 @SIDES
@@ -322,13 +335,17 @@ def test_the_tolerance_on_wealth_is_as_stated(excess, ok, sign):
 
 
 def test_a_reported_width_decides_the_band():
-    # Level 1 drops function 1 in round 6, but only if it admits these rounds.
+    # Level 1 drops function 1 in round 8, but only if it admits these rounds.
     def lines(width, *last):
-        return [header([[[0]], [[0.5]]]), *6 * [played(0, width=width)], played(0, *last)]
+        return [
+            header([[[0]], [[0.5]]], delta=0.5),
+            *7 * [played(0, width=width)],
+            played(0, *last),
+        ]
 
     assert judged(lines(0.5, 1)).ok
     assert judged(lines(0.5 + 2**-52)).ok
-    assert broken(lines(0.5 + 2**-52, 1)) == (7, "drop")
+    assert broken(lines(0.5 + 2**-52, 1)) == (8, "drop")
 
 
 @pytest.mark.parametrize(("width", "function"), [(1 + 2**-40, 1), (-(2**-40), 0)])
@@ -344,7 +361,7 @@ def test_a_violation_that_an_unreported_tie_could_explain_names_the_key(judge):
     start = [header([[[0, 0.5]], [[1, 0.5]]]), played(0.5), played(0.5)]
     assert judge([*start, played(0.5, 0)]).ok
     violation = judge([*start, {"context": 0, "action": 0, "reward": 0.5}]).violation
-    assert 'In round 3 a tie' in violation.describe()
+    assert "In round 3 a tie" in violation.describe()
     assert 'record "eliminated"' in violation.describe()
     untied = without("eliminated", [start[0], played(0), played(0), played(0)])
     assert judge(untied).violation.rule == "choice"
@@ -358,18 +375,26 @@ def test_missing_keys_are_filled_in_and_counted():
 
 
 def test_the_reach_counts_ties_and_the_level_that_alone_decided_a_drop():
-    lines = [header([[[0, 0]], [[0.5, 0.5]]]), *6 * [played(0)], played(0, 1)]
+    lines = [header([[[0, 0]], [[0.5, 0.5]]], delta=0.5), *7 * [played(0)], played(0, 1)]
     reach = judged(lines).reach
-    assert (reach.choice_ties, reach.deepest_level, reach.largest_k) == (7, 1, None)
-    assert (reach.drops, reach.empty_sets, reach.centre_ties, reach.reported_eliminated) == (1, 0, 0, 7)
+    assert (reach.choice_ties, reach.deepest_level, reach.largest_k) == (8, 1, None)
+    assert (reach.drops, reach.empty_sets, reach.centre_ties, reach.reported_eliminated) == (
+        1,
+        0,
+        0,
+        8,
+    )
     reach = judged(stored("legal/plain-unknown-variance-1.jsonl")).reach
-    assert (reach.deepest_level, reach.largest_k, reach.choice_ties) == "FILL"
+    assert (reach.deepest_level, reach.largest_k, reach.choice_ties) == (2, 0, 0)
 
 
 def test_results_have_short_reprs():
     verdict = judged(stored("legal/plain-ols-1.jsonl"))
     assert repr(verdict).startswith("<OK for ols: 500 rounds")
-    assert max(len(repr(x)) for x in (verdict, verdict.reach, judged([header(PAIR), played(0, 1)]))) < 200
+    assert (
+        max(len(repr(x)) for x in (verdict, verdict.reach, judged([header(PAIR), played(0, 1)])))
+        < 200
+    )
 
 
 def linear_run(kind, rounds, size=25, actions=3):
@@ -402,7 +427,10 @@ def test_a_linear_run_is_written_with_features_and_judged_as_its_table(kind):
 
 def test_the_actions_of_a_linear_trace_may_vary_but_its_features_are_checked():
     first = without("values", [header([], weights=[[0, 1], [1, 0]])])[0]
-    rounds = [played(0, features=[[1, 0]]), played(0, action=2, features=[[0, 0], [0.5, 0], [1, 0]])]
+    rounds = [
+        played(0, features=[[1, 0]]),
+        played(0, action=2, features=[[0, 0], [0.5, 0], [1, 0]]),
+    ]
     assert judged([first, *rounds]).ok
     for features, cause in [
         (None, "lacks features"),

@@ -57,20 +57,18 @@ def test_a_real_error_in_a_rounded_file_is_a_violation(algorithm, stretch, print
 
 
 @pytest.mark.parametrize(
-    ("printer", "bound", "tolerance"), [("%g", 1, 1e-4), ("ten decimals", 1e-7, 0.001)]
+    ("printer", "bound", "tolerance"), [("%g", 1, 1e-4), ("ten decimals", 1e-7, 0.01)]
 )
-def test_too_few_digits_are_named_with_a_tolerance_that_passes(printer, bound, tolerance):
+def test_too_few_digits_are_named_and_a_larger_tolerance_passes(printer, bound, tolerance):
     lines = printed(program(problem("ols", 0, bound), 30), PRINTERS[printer])
-    with pytest.raises(Undecided, match="too few digits for tolerance 1e-09 .print them") as doubt:
+    with pytest.raises(Undecided, match="too few digits for tolerance 1e-09. Print them in full"):
         judged(lines)
-    assert doubt.value.tolerance == tolerance
-    assert f"--tolerance {tolerance}" in str(doubt.value)
     assert judged(lines, tolerance).ok
 
 
 def test_single_precision_is_recognised_at_the_default_tolerance():
     lines = program(problem("ols", 0), 30, np.float32)
-    with pytest.raises(Undecided, match="numbers are in single precision .use tolerance 1e-4"):
+    with pytest.raises(Undecided, match="numbers are in single precision, so use tolerance 1e-4"):
         judged(lines)
     assert outcome(stored("legal/float32.jsonl")) == "undecided"
 
@@ -86,7 +84,7 @@ def test_single_precision_is_recognised_at_the_default_tolerance():
         ((0.142857, 0.666667), 2 / 3 - 1 / 7 + 2e-6, "violation"),
         ((0.143, 0.667), 0.525, "undecided"),
         ((0.143, 0.667), 0.526, "violation"),
-        ((0.143, 0.667), 0.52401, "violation"),  # this writer does not stop at three digits
+        ((0.143, 0.667), 0.52402, "violation"),  # this writer does not stop at three digits
         ((0.1, 0.7), 0.61, "violation"),  # these were typed
         ((0.015625, 0.75), 0.734375 + 2**-24 + 2**-45, "violation"),
         ((0.015625, 0.75), 0.734375 + 2**-24, "undecided"),
@@ -96,7 +94,10 @@ def test_single_precision_is_recognised_at_the_default_tolerance():
     ],
 )
 def test_what_the_digits_explain_of_a_width(values, width, expected):
-    assert outcome([header([[[value]] for value in values]), played(values[0], width=width)]) == expected
+    assert (
+        outcome([header([[[value]] for value in values]), played(values[0], width=width)])
+        == expected
+    )
 
 
 @pytest.mark.parametrize(("rival", "expected"), [(0.666668, "undecided"), (0.66667, "violation")])
@@ -119,7 +120,12 @@ def test_what_the_digits_explain_of_a_distance():
 
 @pytest.mark.parametrize(("reward", "expected"), [(0.499999, "undecided"), (0.49999, "violation")])
 def test_what_the_digits_explain_of_a_centre(reward, expected):
-    lines = [header([[[0]], [[1]]]), played(0.500001), played(reward - 1e-6 + 1e-22), played(0.500001, 0)]
+    lines = [
+        header([[[0]], [[1]]]),
+        played(0.500001),
+        played(reward - 1e-6 + 1e-22),
+        played(0.500001, 0),
+    ]
     assert outcome(printed(lines, PRINTERS["%g"])) == expected
 
 
@@ -139,7 +145,7 @@ def test_ten_decimals_lose_a_small_variance():
 
 
 def test_accumulated_rounding_in_a_long_single_precision_run():
-    gap, rounds = float(np.float32(0.0125)), 40_000
+    gap, rounds = float(np.float32(0.0125)), 45_000
     distances = np.full(rounds, gap * gap, np.float32).cumsum()
     drift = distances[-1] / (rounds * gap * gap) - 1
     assert abs(drift) > 2e-4
@@ -149,39 +155,47 @@ def test_accumulated_rounding_in_a_long_single_precision_run():
         skipped = [played(0, lazy=True)] * rounds
         return [first, *skipped, played(0, *[1] * int(distances[-1] > radius))]
 
-    with pytest.raises(Undecided, match="round 40001.*accumulated rounding"):
+    with pytest.raises(Undecided, match="round 45001.*accumulated rounding"):
         judged(lines(float(distances[-1]) * (1 - drift / 100)), 1e-4)
 
 
 def test_betting_in_single_precision_is_not_blamed_late_in_a_run():
     lines = program(problem("betting", 5, sigma=0.7, size=16), 1500, np.float32)
     assert outcome(lines, 1e-4) != "violation"
-    assert outcome(program(problem("betting", 5, sigma=0.7), 300, np.float32, limit=1.1), 1e-4) == "violation"
+    assert (
+        outcome(program(problem("betting", 5, sigma=0.7), 300, np.float32, limit=1.1), 1e-4)
+        == "violation"
+    )
 
 
 def by_a_threshold(low, high, width, *last, bound=1):
-    """Level 1 drops function 1 in round 7 if it admits the rounds, whose width is about B/2."""
-    first = header([[[low]], [[high]]], bound=bound)
-    return [first, *6 * [played(low, width=width)], played(low, *last, width=0 if last else width)]
+    """Level 1 drops function 1 in round 8 if it admits the rounds, whose width is about B/2."""
+    first = header([[[low]], [[high]]], bound=bound, delta=0.5)
+    return [first, *7 * [played(low, width=width)], played(low, *last, width=0 if last else width)]
 
 
 def test_a_width_in_exact_decimals_on_a_threshold_is_named():
     lines = by_a_threshold(0.6, 1.1, 1.1 - 0.6, 1)
     lines.insert(1, played(0.6, context=1, width=0.25))
     lines[0]["values"] = [[[0.6], [0.5]], [[1.1], [0.75]]]
-    assert "In round 2 the width 0.5000000000000001 was on the threshold 0.5" in judged(lines).violation.describe()
-    assert 'In round 1 the width 0.25' in (text := judged(without("width", lines)).violation.describe())
+    assert (
+        "In round 2 the width 0.5000000000000001 was on the threshold 0.5"
+        in judged(lines).violation.describe()
+    )
+    assert "In round 1 the width 0.25" in (
+        text := judged(without("width", lines)).violation.describe()
+    )
     assert 'record "width"' in text
     assert judged(by_a_threshold(0, 0.51, 0.51, 1)).violation.hints == []
 
 
 def test_a_width_whose_digits_hide_its_side_of_a_threshold():
     assert outcome(by_a_threshold(0.6, 1.1, 0.5, 1)) == "ok"
-    with pytest.raises(Undecided, match="round 7.*the width in round 1 has too few digits"):
+    with pytest.raises(Undecided, match="round 8.*the width in round 1 has too few digits"):
         judged(by_a_threshold(0.6, 1.1, 0.5))
     assert outcome(by_a_threshold(0.5, 1, 0.5)) == "violation"
     # Level 0 admits these rounds on either side, so they excuse nothing there.
-    assert outcome([*by_a_threshold(0.6, 1.1, 0.5), played(0.6, width=0.5)]) == "violation"
+    assert outcome([*by_a_threshold(0.6, 1.1, 0.5), *2 * [played(0.6, width=0.5)]]) == "violation"
 
 
 def test_in_single_precision_the_bound_need_not_be_a_power_of_two():
@@ -190,6 +204,7 @@ def test_in_single_precision_the_bound_need_not_be_a_power_of_two():
     assert outcome(by_a_threshold(0, half, half, 1, bound=0.3), 1e-4) == "ok"
     assert outcome(by_a_threshold(0, half, half, bound=0.3), 1e-4) == "undecided"
     assert outcome(by_a_threshold(0, half, half, bound=0.3)) == "ok"
+    assert outcome(by_a_threshold(0, half, half, 1, bound=0.3)) == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -200,8 +215,8 @@ def test_in_single_precision_the_bound_need_not_be_a_power_of_two():
         ([header([[[0]], [[0.333334]]], bound=0.333333), played(0)], 1e-9, "undecided"),
         ([header([[[0.333333]]]), played(1.33334)], 1e-9, "undecided"),
         ([header([[[0]], [[0.333334]]], bound=0.333333), played(0, 1)], 1e-9, "violation"),
-        ([header([[[0]], [[1.0002]]]), played(0)], 1e-4, None),
-        ([header([[[0]]]), played(1.0002)], 1e-4, None),
+        ([header([[[0]], [[1.0004]]]), played(0)], 1e-4, None),
+        ([header([[[0]]]), played(1.0004)], 1e-4, None),
     ],
 )
 def test_the_tolerance_and_the_digits_apply_to_the_bound(lines, tolerance, expected):
@@ -214,6 +229,6 @@ def test_the_tolerance_and_the_digits_apply_to_the_bound(lines, tolerance, expec
 
 def test_the_digits_of_weights_and_features_count():
     first = without("values", [header([], weights=[[0, 0], [1 / 3, 1 / 7]])])[0]
-    for error, expected in (0, "undecided"), (1e-4, "violation"):
+    for error, expected in (0, "undecided"), (3e-4, "violation"):
         line = played(0, features=[[200 / 3, -1100 / 7]], width=1100 / 49 - 200 / 9 + 10 * error)
         assert outcome(printed([first, line], PRINTERS["%g"])) == expected

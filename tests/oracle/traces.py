@@ -69,7 +69,7 @@ def problem(algorithm, seed, bound=0.3, offset=0.0, size=12, grid=None, sigma=0.
 
 
 def program(settings, rounds, real=np.float64, seed=0, stretch=1.0, limit=1.0):
-    """The trace of a learner that keeps every number as a `real`, 
+    """The trace of a learner that keeps every number as a `real`,
 
     `stretch` and `limit` are errors: factors on its radii and on its limit of wealth.
     """

@@ -1,7 +1,6 @@
 """How far a correct program's numbers may be from the judge's."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sools.core.learner import Learner
@@ -18,9 +17,12 @@ class Stray(NamedTuple):
     loss: float = 0.0
     loss_gap: float = 0.0  # between two functions
 
+    def adding(self, width: float, error: float) -> "Stray":
+        first, distance, loss, gap = self
+        return Stray(first, distance + width**2, loss + error**2, gap + 2 * width * error)
 
-@dataclass(frozen=True)
-class Allowance:
+
+class Allowance(NamedTuple):
     """With only a `tolerance`, what passes. With the rest, what rounding could explain."""
 
     tolerance: float
@@ -34,19 +36,13 @@ class Allowance:
 
     def on_gap(self, bound: float) -> float:
         """For the difference between two values."""
-        return (self.tolerance + self.operation + self.setting) * bound + 2 * self.value
-
-    def on_width(self, bound: float) -> float:
-        return self.on_gap(bound) + self.width
+        return (self.tolerance + self.operation) * bound + 2 * self.value
 
     def on_tie(self, learner: Learner, ball: Ball) -> float:
         """For a loss above the least, within which a function is a possible centre."""
         strayed = sum(stray.loss_gap for stray in self._strays(learner, ball))
-        return (
-            self.tolerance * (learner.bound**2 + ball.least_loss)
-            + 2 * self._on_loss(ball)
-            + strayed
-        )
+        slack = self.tolerance * (learner.bound**2 + ball.least_loss)
+        return slack + 2 * self._on_loss(ball) + strayed
 
     def on_distance(self, learner: Learner, ball: Ball) -> float:
         """For a distance on either side of the radius."""
@@ -85,4 +81,4 @@ class Allowance:
 def _on_squares(total: float, terms: int, error: float, operation: float) -> float:
     """The most that a sum of squares moves if each root is off by `error`, and each step rounds."""
     shift = error * math.sqrt(terms)
-    return shift * (2 * math.sqrt(max(total, 0.0)) + shift) + (terms + 8) * operation * total
+    return shift * (2 * math.sqrt(total) + shift) + (terms + 8) * operation * total

@@ -2,48 +2,66 @@
 
 import math
 
+import numpy as np
+
 from sools.core.learner import Learner
 from sools.oracle import legality
-from sools.oracle.allowance import Allowance
-from sools.oracle.rounding import Rounding
+from sools.oracle.allowance import Allowance, Stray
+from sools.oracle.rounding import SINGLE, SINGLE_TOLERANCE, Rounding, spelling
+from sools.oracle.verdict import Undecided, Violation
 
 MOST_REMEMBERED = 4096  # widths
 
 
 class Hints:
     def __init__(self, rounding: Rounding, bound: float) -> None:
-        self.rounding, self.bound, self.slack = rounding, bound, rounding.tolerance * bound
-        self.texts: dict[str, str] = {}
-        self.unsure_step: int | None = None  # unreported, and rounding could have changed it
+        self.rounding, self.bound = rounding, bound
+        self.thresholds: dict[tuple[bool, bool], str] = {}  # the first of each kind
+        self.tie: int | None = None  # the first unreported step that could have been another
         self.clear: set[float] = set()  # widths that are by no threshold
+        self._tie_is_rounding = False
 
     def note_width(self, t: int, width: float, reported: bool, error: float) -> float:
         """The width that decides the band. `error` is the reward less the highest value."""
-        blur = self.slack + 2 * self.rounding.first_estimate.value + 1e-5 * width
-        tau = self.bound * 2.0 ** round(math.log2(width / self.bound)) if width > blur else 0.0
-        if not 0 < tau < self.bound or abs(width - tau) > blur:
+        rounding = self.rounding
+        blur = rounding.blur + 1e-5 * width
+        tau = self.bound * 2.0 ** round(math.log2(width / self.bound)) if width > blur else math.inf
+        if tau >= self.bound or abs(width - tau) > blur:
             if len(self.clear) < MOST_REMEMBERED:
                 self.clear.add(width)
             return width
-        key = "width" if not reported else "on" if width == tau else "by"
-        if key not in self.texts and abs(width - tau) <= self.slack:
+        kind = reported, reported and width == tau
+        if kind not in self.thresholds and abs(width - tau) <= rounding.tolerance * self.bound:
             side = "above" if width > tau else "not above"
             advice = '"width" must be the number compared' if reported else 'record "width"'
-            self.texts[key] = (
+            self.thresholds[kind] = (
                 f"In round {t} the width {width} was on the threshold {tau}, or within rounding of "
                 f"it, and counts as {side} it. The other side could explain this: {advice}."
             )
-        return self.rounding.note_stray(t, tau, width, max(abs(error), abs(error + width)))
+        stray, error = rounding.strays.get(tau) or Stray(t), max(abs(error), abs(error + width))
+        rounding.strays[tau] = stray.adding(width, error)
+        # In single precision the threshold is rounded too, and a width that equals it is on it.
+        on_it = width > tau and spelling(width).single and np.float32(width) == np.float32(tau)
+        if on_it and rounding.allowance().operation == SINGLE:
+            rounding.snapped = True
+            return tau if rounding.tolerance >= SINGLE_TOLERANCE else width
+        return width
 
     def note_unreported_step(self, learner: Learner) -> None:
-        if self.unsure_step or "eliminated" in self.texts or len(learner.members) == 1:
-            return
-        if legality.is_forced(learner, self.rounding.for_steps()):
-            return
-        if legality.is_forced(learner, Allowance(self.rounding.tolerance)):
-            self.unsure_step = learner.round
-        else:
-            self.texts["eliminated"] = (
-                f"In round {learner.round} a tie allowed more than one set, and the reference's "
+        if not self.tie and not legality.is_forced(learner, self.rounding.allowance()):
+            self.tie = learner.round
+            self._tie_is_rounding = legality.is_forced(learner, Allowance(self.rounding.tolerance))
+
+    def attach(self, violation: Violation, steps_reported: bool) -> Violation:
+        """The violation, with each assumption that could be its cause."""
+        if self._tie_is_rounding:
+            cause = f"rounding could have changed the drops of round {self.tie}"
+            raise Undecided(violation.round, f'{cause}, which went unreported. Record "eliminated"')
+        if not steps_reported or violation.rule in ("radius", "drop", "centre"):
+            violation.hints += self.thresholds.values()
+        if self.tie:
+            violation.hints.append(
+                f"In round {self.tie} a tie allowed more than one set, and the reference's "
                 'was assumed. That could explain this: record "eliminated".'
             )
+        return violation

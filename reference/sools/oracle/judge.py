@@ -1,7 +1,6 @@
 """The judge: every rule about a line. It checks each report, then follows it rather than itself."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -54,9 +53,10 @@ class Judge:
         self.notes_ties = True  # in steps that go unreported, which is slow
         self._round = 1
         self._linear = self.functions.weights is not None
-        self._allowed, self._slack = Allowance(tolerance), tolerance * header.bound
+        self._allowed = Allowance(tolerance)
         self._rounding = Rounding(header, self.functions, tolerance)
         self._hints = Hints(self._rounding, header.bound)
+        self._steps_reported = True
         self._tolerated = 0  # the last round that needed the tolerance
 
         self.learner = self._within_bound(partial(header.learner, reference, self.functions))
@@ -78,13 +78,8 @@ class Judge:
         """On the lines so far. With a doubt and no violation there is none, and it is raised."""
         if self.doubt and not violation:
             raise self.doubt
-        return Verdict(
-            self.algorithm,
-            violation,
-            self.reach,
-            self.truth,
-            "" if self.learner.guaranteed else "no guarantee is proved for this learner",
-        )
+        caveat = "" if self.learner.guaranteed else "no guarantee is proved for this learner"
+        return Verdict(self.algorithm, violation, self.reach, self.truth, caveat)
 
     def shrink(self, line: Round) -> None:
         """Judge the step from G_{t−1} to G_t, and take it."""
@@ -101,10 +96,13 @@ class Judge:
             reach.lazy += 1
             if eliminated:
                 reason = "the step is said to be skipped, yet a function is eliminated"
-                raise self._violation("lazy", reason, function=self._survivors(eliminated)[0])
+                raise Violation(
+                    self._round, "lazy", reason, function=self._survivors(eliminated)[0]
+                )
             return
         own = self.learner.rejected()
         if eliminated is UNSET:
+            self._steps_reported = False
             if self.notes_ties:
                 self._hints.note_unreported_step(self.learner)
             if own:
@@ -197,11 +195,7 @@ class Judge:
     def _drop(self, reported: list[int], own: list[int]) -> None:
         learner = self.learner
         if reported != own:
-            fault = partial(legality.fault, learner, np.isin(learner.members, reported))
-            try:
-                self._judge_drop(fault)
-            except Undecided as doubt:
-                self.doubt = self.doubt or doubt
+            self._judge_drop(partial(legality.fault, learner, np.isin(learner.members, reported)))
         tally.count_step(self.reach, learner, self._allowed, reported, reported == own)
         if self.truth and self.truth.function in reported:
             self.truth.lost_in = self._round
@@ -209,19 +203,24 @@ class Judge:
         self.ended = not len(learner.members)
 
     def _judge_drop(self, fault: Callable[[Allowance], Violation | None]) -> None:
-        if violation := fault(self._allowed):
-            excuse = self._rounding.for_steps()
-            if real := fault(excuse):
-                # Prefer the plain report, unless it blames what rounding could explain.
-                same = real.numbers.get("function") == violation.numbers.get("function")
-                raise self._blamed(violation if same else real)
-            if excuse.strays and fault(replace(excuse, strays=())):
-                t = min(stray.first for _, stray in excuse.strays)
-                cause = f"the width in round {t} has too few digits to show its side of a threshold"
-                raise Undecided(self._round, f'{cause}. Record "width" in full')
-            self._excuse(lambda tolerance: not fault(Allowance(tolerance)))
-        elif fault(Allowance(0)):
-            self._tolerate()
+        try:
+            if not (violation := fault(self._allowed)):
+                if fault(Allowance(0)):
+                    self._tolerate()
+                return
+            excuse = self._rounding.allowance()
+            if not (real := fault(excuse)):
+                if excuse.strays and fault(excuse._replace(strays=())):
+                    t = min(stray.first for _, stray in excuse.strays)
+                    cause = f"the width in round {t} has too few digits to show its side of a "
+                    raise Undecided(self._round, f'{cause}threshold. Record "width" in full')
+                return self._doubt()
+        except Undecided as doubt:
+            self.doubt = self.doubt or doubt
+            return
+        # Prefer the plain report, unless it blames what rounding could explain.
+        same = real.numbers.get("function") == violation.numbers.get("function")
+        raise self._blamed(violation if same else real)
 
     def _judge_choice(
         self, line: Round, choice: int, optimistic: list[float], offered: list[int] | None
@@ -231,10 +230,10 @@ class Judge:
         if offered is not None and choice not in offered:
             reason = f"action {choice} was chosen, but is not available"
             raise self._violation("choice", reason, choice=choice, available=offered)
-        if (error := best - optimistic[choice]) and not self._near(error, Allowance.on_gap):
+        if (error := best - optimistic[choice]) and not self._near(error):
             reason = f"action {choice} does not have the highest optimistic value"
-            violation = self._violation("choice", reason, choice=choice)
-            violation.numbers["optimistic_values"] = optimistic
+            numbers = {"choice": choice, "optimistic_values": optimistic}
+            violation = self._violation("choice", reason, **numbers)
             if line.choice is UNSET:
                 violation.hints.append('If the learner did not choose the action, record "choice".')
             raise violation
@@ -247,37 +246,35 @@ class Judge:
         if reported == own:
             return own
         rounding.inexact = True
-        if not self._near(abs(reported - own), Allowance.on_width):
+        if not self._near(abs(reported - own), printed=True):
             reason = "the width is not max - min over the set, at the action played"
             raise self._violation("width", reason, reported=reported, width=own)
         return min(max(reported, 0.0), self.bound)
 
-    def _near(self, error: float, allowance: Callable[[Allowance, float], float]) -> bool:
-        """Whether the tolerance covers an error, or else rounding could explain it."""
-        if error <= self._slack:
+    def _near(self, error: float, printed: bool = False) -> bool:
+        """Whether the tolerance covers an error in a gap, or else rounding could explain it."""
+        if error <= self.tolerance * self.bound:
             self._tolerate()
-        elif error <= allowance(self._rounding.for_gaps(), self.bound):
-            self._excuse(lambda tolerance: error <= tolerance * self.bound)
-        else:
-            return False
-        return True
+            return True
+        excuse = self._rounding.allowance()
+        if near := error <= excuse.on_gap(self.bound) + printed * excuse.width:
+            self._doubt()
+        return near
 
     def _within_bound(self, attempt: Callable[[], Result]) -> Result:
         """The result of an attempt that checks the bound. Rounding may be why it refuses."""
         try:
             return attempt()
         except ValueError:
-            excuse = self._rounding.for_gaps()
-            self.functions.leeway = (excuse.on_gap(self.bound) + excuse.reward) / self.bound
+            excuse = self._rounding.allowance()
+            excess = excuse.on_gap(self.bound) + excuse.reward
+            self.functions.leeway = excess / self.bound + excuse.setting
             result = attempt()
-            self._excuse(lambda tolerance: self.functions.leeway <= tolerance)
+            self._doubt()
             return result
 
-    def _excuse(self, passes_at: Callable[[float], bool]) -> None:
-        """Doubt this round, and keep the least power of ten at which all doubted ones pass."""
-        self.doubt = doubt = self.doubt or Undecided(self._round, self._rounding.cause(), 1e-4)
-        while doubt.tolerance and not passes_at(doubt.tolerance):
-            doubt.tolerance = round(10 * doubt.tolerance, 4) if doubt.tolerance < 0.1 else None
+    def _doubt(self) -> None:
+        self.doubt = self.doubt or Undecided(self._round, self._rounding.cause())
 
     def _tolerate(self) -> None:
         self.reach.by_tolerance += self._tolerated != self._round
@@ -287,8 +284,4 @@ class Judge:
         return self._blamed(Violation(self._round, rule, reason, **numbers))
 
     def _blamed(self, violation: Violation) -> Violation:
-        if self._hints.unsure_step and violation.rule != "lazy":
-            cause = f"rounding could have changed the drops of round {self._hints.unsure_step}"
-            raise Undecided(self._round, f'{cause}, which went unreported. Record "eliminated"')
-        violation.hints = list(self._hints.texts.values())
-        return violation
+        return self._hints.attach(violation, self._steps_reported)

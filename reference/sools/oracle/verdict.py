@@ -9,9 +9,7 @@ class Violation(Exception):
 
     def __init__(self, round_number: int, rule: str, reason: str, **numbers: Any) -> None:
         super().__init__(f"round {round_number} breaks the {rule} rule: {reason}")
-        self.round = round_number
-        self.rule = rule
-        self.reason = reason
+        self.round, self.rule, self.reason = round_number, rule, reason
         self.numbers = numbers  # those that decide it
         self.hints: list[str] = []  # what an incomplete trace could hide
 
@@ -27,15 +25,14 @@ class Violation(Exception):
 
 
 class Undecided(ValueError):
-    """A step that can be neither passed nor blamed. It would pass at `tolerance`, if given."""
+    """A step that can be neither passed nor blamed."""
 
-    def __init__(self, round_number: int, cause: str, tolerance: float | None = None) -> None:
-        super().__init__(round_number, cause, tolerance)
-        self.round, self.cause, self.tolerance = round_number, cause, tolerance
+    def __init__(self, round_number: int, cause: str) -> None:
+        super().__init__(round_number, cause)
+        self.round, self.cause = round_number, cause
 
     def __str__(self) -> str:
-        advice = f"; it passes with --tolerance {self.tolerance:g}" if self.tolerance else ""
-        return f"cannot judge round {self.round}, which stays undecided: {self.cause}{advice}"
+        return f"cannot judge round {self.round}, which stays undecided: {self.cause}"
 
 
 @dataclass(slots=True, repr=False)
@@ -90,6 +87,4 @@ class Verdict:
     def __repr__(self) -> str:
         if self.violation:
             return f"<VIOLATION in {self.algorithm}: {self.violation}>"
-        return (
-            f"<OK for {self.algorithm}: {self.reach.rounds:,} rounds, {self.reach.drops:,} drops>"
-        )
+        return f"<OK for {self.algorithm}: {self.reach.rounds:,} rounds>"
