@@ -139,7 +139,7 @@ def at_one_point(values, rewards, rounds, *, truth=None, seed=0):
 SILENCE = Noise(0.0, 0.0)
 GAP = 1 / 4 + 2**-12
 
-TIGHT_CHAINS = at_one_point((0.0, GAP, 2 * GAP), Offsets(1, (0.0,)), 1000)
+TIGHT_CHAINS = at_one_point((0.0, GAP, 2 * GAP), Offsets(1, (0.0,)), 2500)
 """The outer two functions are as far apart as a ball allows, and barely inside their band."""
 
 WIDE_GAP = at_one_point((0.0, 1.0), SILENCE, 200, truth=0)

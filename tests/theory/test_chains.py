@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,9 +12,9 @@ from sools.core.learners import LEARNERS
 from sools.core.levels import threshold
 from sools.strategies import Case, Offsets, Phase, hostile_cases
 from sools.theory import chains, check_run
-from sools.theory.chains import chains_by_band
+from sools.theory.chains import Chains, chains_by_band
 from sools.theory.eluder import verify_witness
-from tests.theory.broken_learners import SILENCE, TIGHT_CHAINS, at_one_point
+from tests.theory.broken_learners import SILENCE, TIGHT_CHAINS, WIDE_GAP, at_one_point
 from tests.theory.draws import uniforms
 
 kinds = st.sampled_from(list(LEARNERS.values()))
@@ -70,10 +71,10 @@ def test_chains_are_those_of_a_naive_first_fit(kind, case):
     assert landings(case.play(kind)) == naive_chains(kind, case)
 
 
-@pytest.mark.parametrize("cached_gaps", [0, chains.CACHED_GAPS])
-@pytest.mark.parametrize("name", LEARNERS)
-def test_long_chains_are_those_of_a_naive_first_fit(name, cached_gaps, effort, monkeypatch):
-    monkeypatch.setattr(chains, "CACHED_GAPS", cached_gaps)
+@pytest.mark.parametrize("few", [0, chains.FEW_CHAINS])
+@pytest.mark.parametrize("name", ["paper-unknown-variance", "known-variance"])
+def test_long_chains_are_those_of_a_naive_first_fit(name, few, effort, monkeypatch):
+    monkeypatch.setattr(chains, "FEW_CHAINS", few)
     for seed in range(effort):
         run = crowded(seed).play(LEARNERS[name])
         assert landings(run) == naive_chains(LEARNERS[name], crowded(seed))
@@ -92,6 +93,27 @@ def test_witnesses_are_independent_and_no_longer_than_the_dimension(kind, case):
         assert len(band.witness) <= eluder_dimension(case.values, tau).upper
         if (run.widths[band.entries] > tau * (1 + 1e-6)).all():
             assert len(band.witness) == band.lengths.max()
+
+
+@pytest.mark.parametrize("few", [0, chains.FEW_CHAINS])
+@pytest.mark.parametrize(("gap", "chain"), [(0.5, 1), (0.5 + 1e-12, 2)])
+def test_a_chain_accepts_a_pair_that_is_exactly_a_threshold_apart(few, gap, chain, monkeypatch):
+    monkeypatch.setattr(chains, "FEW_CHAINS", few)
+    values = (((0.0, 0.0),), ((1.0, 0.0),), ((gap, 1.0),))
+    phases = Phase(2, 0, 0, SILENCE), Phase(1, 0, 1, SILENCE)
+    run = Case(values, 1.0, 0.05, 0.0, 0, phases).play(OptimisticLeastSquares)
+    assert landings(run) == {1: [(1, 1, 1), (2, chain, 3 - chain)]}
+
+
+def test_the_count_is_bounded_by_the_greatest_limit_and_length_so_far():
+    limits, lengths = np.array([2.0, 1.0, 5.0, 3.0]), np.array([1, 2, 1, 3])
+    assert Chains(1, None, None, limits, lengths, ()).counts.tolist() == [2, 4, 10, 15]
+
+
+def test_a_radius_of_zero_allows_one_chain():
+    run = WIDE_GAP.play(OptimisticLeastSquares)
+    (band,) = chains_by_band(replace(run, radii=0 * run.radii))
+    assert set(band.limits) == {1}
 
 
 def test_a_width_on_a_threshold_counts_in_the_band_but_is_no_witness():

@@ -300,7 +300,7 @@ def test_the_definition_is_exact_on_fractions():
 
 
 def ladder(d, rungs):
-    """A linear class of dimension d · rungs: on each axis, features that double as weights halve."""
+    """A linear class of dimension d · rungs: on each axis, features double as weights halve."""
     features = np.kron(np.eye(d), 2.0 ** np.arange(1 - rungs, 1)[:, None])
     weights = np.kron(np.eye(d), 2.0 ** -np.arange(rungs)[:, None])
     return np.vstack([weights, np.zeros(d)]), features, 0.99 * 2.0 ** (1 - rungs)

@@ -23,6 +23,7 @@ from tests.theory.broken_learners import (
     LOUD,
     SILENCE,
     TEMPTING_ARM,
+    TIGHT_CHAINS,
     WIDE_GAP,
     NeverDrops,
     OneLevel,
@@ -216,9 +217,9 @@ def test_the_regret_bound_of_an_early_round_knows_nothing_of_later_noise():
     run = in_phases(0.0, rounds=10).play(UnknownVariance)
     quiet, T = 40_000, 50_000
     tempted = {"actions": np.ones(T, int), "choices": np.ones(T, int), "rewards": np.zeros(T)}
-    zeros = {key: np.zeros(T, int) for key in ("contexts", "bands", "widths", "radii")}
+    zeros = {key: np.zeros(T, int) for key in ("contexts", "bands", "widths", "radii", "lags")}
     noise = np.arange(T) >= quiet
-    run = replace(run, **tempted, **zeros, lazy=np.zeros(T, bool), noise_variances=noise * 1.0)
+    run = replace(run, **tempted, **zeros, noise_variances=noise * 1.0)
     regret = only(run, "regret")
     assert regret.observed == T / 2 < regret.bound
     t = regret.broken_at
@@ -287,11 +288,11 @@ def test_the_papers_count_in_a_band_by_hand():
 def test_a_learner_with_no_proof_inherits_no_guarantee(factory):
     report = check_run(replace(LOUD, variance=1.0).play(factory))
     assert report.caveat == "no guarantee is proved for this learner"
-    assert report.named("chain")[0].cases
+    assert report.named("nesting")[0].cases
     assert not report.named("count above") + report.named("count in band")
     assert (report.named("regret")[0].cases, report.named("regret")[0].bound) == (0, 0)
     for check in report.checks:
-        assert check.promised if check.sure else (check.promised, check.allowed) == (False, 1)
+        assert check.promised == check.sure
         assert (check.note == report.caveat) != check.sure
 
 
@@ -300,8 +301,7 @@ def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
         check_run(LOUD.play(f(UnknownVariance, 1 / 16))) for f in (untrue, scaled)
     )
     assert [event.name for event in claimed.events] == ["coverage"]
-    assert unclaimed.events == []
-    assert unclaimed.named("coverage")[0].broken_at == claimed.events[0].broken_at
+    assert unclaimed.events == [replace(claimed.events[0], promised=False, note=unclaimed.caveat)]
 
 
 @pytest.mark.parametrize(
@@ -309,22 +309,23 @@ def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
     [
         (KnownVariance, in_phases(0.25, 0.5), ""),
         (KnownVariance, replace(in_phases(0.0, 0.5), variance=0.25 * (1 - 1e-12)), ""),
-        (KnownVariance, replace(in_phases(0.0, 0.5), variance=0.2), "0.2, but the noise reaches 0.25"),
+        (KnownVariance, replace(in_phases(0.0, 0.5), variance=0.2), "0.2, but the noise"),
         (paper.KnownVariance, LOUD, "told a variance of 0,"),
         (EstimatedVariance, in_phases(0.5, 0.5), ""),
         (EstimatedVariance, in_phases(0.5, 0.25), "ranges from 0.0625 to 0.25"),
         (paper.EstimatedVariance, in_phases(0.0, 0.25), "ranges from 0 to 0.0625"),
         (UnknownVariance, replace(in_phases(0.0, 1.0), variance=0.0), ""),
         (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (1e-12,)), 9, truth=0), ""),
-        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "reaches 1.01"),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "1.01, beyond"),
         (UnknownVariance, at_one_point((1.0, 0.0), Offsets(1, (-0.5,)), 9, truth=0), "reaches 1.5"),
     ],
 )  # fmt: skip
-def test_a_run_outside_the_assumptions_says_so_and_has_no_events(kind, case, caveat):
+def test_a_run_outside_the_assumptions_says_so(kind, case, caveat):
     report = check_run(case.play(kind))
     assert caveat in report.caveat
     assert bool(caveat) == bool(report.caveat)
-    assert not report.bugs + report.events
+    assert not report.bugs
+    assert all(check.promised == (check.sure or not caveat) for check in report.checks)
 
 
 @every_kind
@@ -333,24 +334,65 @@ def test_a_lazy_learner_is_blamed_only_if_it_does_not_say_so(kind):
     assert check_run(case.play(lazy(kind, 2500, admits=False))).bugs
     report = check_run(case.play(lazy(kind, 2500)))
     assert not report.bugs + report.events
-    assert report.lazy_share == 2999 / 3000
+    assert report.lazy_share == 2998 / 3000
 
 
-def test_the_widths_of_stale_rounds_are_added_to_the_regret_bound():
-    run = TEMPTING_ARM.play(lazy(KnownVariance, 4000))
-    regret = only(run, "regret")
-    assert regret.observed == 2000 > bound_for(KnownVariance, 5000)
-    assert (regret.bound, regret.broken_at) == (bound_for(KnownVariance, 5000) + 3999, None)
-    assert "100.0% of steps were lazy" in repr(check_run(run))
+@pytest.mark.parametrize("period", [1, 7, 100, 900])
+def test_each_skipped_step_may_cost_one_more_chain(period):
+    report = check_run(TIGHT_CHAINS.play(lazy(OptimisticLeastSquares, period)))
+    eager = check_run(TIGHT_CHAINS.play(OptimisticLeastSquares))
+    (rounds, bound), (eager_rounds, eager_bound) = report.band_counts[1], eager.band_counts[1]
+    assert not report.bugs
+    assert eager_rounds <= rounds <= bound <= eager_bound + period - 1
+    assert rounds > period - 3
 
 
-def test_a_full_step_after_lazy_ones_is_still_checked():
+@pytest.mark.parametrize(("kind", "factor"), [(KnownVariance, 2), (EstimatedVariance, 8)])
+def test_laziness_adds_to_the_regret_bound(kind, factor):
+    values = (((1.0, 0.0, 0.0),), ((1.0, 2.0, 0.0),), ((1.0, 0.0, 2.0),))
+    case = Case(values, 2.0, 0.05, 0.0, 0, (Phase(150, 0, "own", SILENCE),))
+    run = case.play(lazy(kind, 100))
+    added = only(run, "regret").bound - only(case.play(kind), "regret").bound
+    assert added == pytest.approx(factor * 2 * 2 * 99)
+    assert "98.7% of rounds were lazy" in repr(check_run(run))
+
+
+def test_laziness_excuses_only_the_steps_that_were_skipped():
     class Idle(NeverDrops):
         lazy = property(lambda self: self.round % 2)
 
-    run = at_one_point((0.0, 1.0), SILENCE, 400, truth=0).play(Idle)
-    assert only(run, "chain").cases == 200
-    assert only(run, "chain").broken_at
+    idle, never = (only(WIDE_GAP.play(kind), "chain") for kind in (Idle, NeverDrops))
+    assert idle.cases == never.cases == 199
+    assert never.broken_at <= idle.broken_at <= never.broken_at + 1
+
+
+@pytest.mark.parametrize("kind", [paper.KnownVariance, paper.UnknownVariance])
+def test_the_papers_counts_leave_out_lazy_rounds(kind):
+    report = check_run(WIDE_GAP.play(lazy(kind, 200)))
+    assert [check.observed for check in report.named(kind.definition.lemma)] == [1]
+
+
+def test_a_count_is_trivial_if_a_run_spent_in_its_band_would_meet_it():
+    """The limit of `ols` is 473 chains here."""
+    for rounds, trivial in (473, True), (474, False):
+        case = at_one_point((0.0, 4.0), SILENCE, rounds, truth=0)
+        report = check_run(replace(case, bound=4.0).play(OptimisticLeastSquares))
+        assert [check.trivial for check in report.checks if check.band] == [trivial] * 3
+
+
+def test_the_estimate_must_cover_the_greatest_variance():
+    covers = only(in_phases(0.0, 0.5).play(EstimatedVariance), "estimate covers")
+    assert covers.observed == 0.25
+
+
+def test_the_last_bits_of_large_values_are_no_bug_and_break_no_assumption():
+    low = 1e9 + 0.1
+    high = np.nextafter(low + 0.3, math.inf)
+    assert high - low > 0.3 * (1 + 1e-7)
+    recorder = Recorder(UnknownVariance([[[high, low]], [[high, high]]], 0.3), truth=0)
+    recorder.update(0, 1, high, choice=1)
+    report = check_run(recorder.finish())
+    assert (report.bugs, report.caveat, report.named("optimism")[0].cases) == ([], "", 1)
 
 
 def test_results_are_short_to_show_and_keep_text_as_text():

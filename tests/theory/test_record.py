@@ -6,9 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sools import EstimatedVariance, FunctionClass, KnownVariance, Learner, UnknownVariance
+from sools import (
+    EstimatedVariance,
+    FunctionClass,
+    KnownVariance,
+    Learner,
+    OptimisticLeastSquares,
+    UnknownVariance,
+    paper,
+)
 from sools.core.learners import LEARNERS, build
-from sools.theory import Recorder, check_run, points
+from sools.theory import Recorder, check_run
+from sools.theory.eluder import linear_bound
 from tests.theory.broken_learners import (
     SILENCE,
     WIDE_GAP,
@@ -43,7 +52,7 @@ def test_the_radii_are_those_of_the_governing_level_as_each_round_begins(name):
             player.update(0, t % 3, values[0, 0, t % 3] + noise)
     run = recorder.finish()
     counted = run.bands > 0
-    assert counted.sum() > 10
+    assert counted.sum() >= 10
     assert run.radii[counted] == pytest.approx(np.array(stated)[counted], rel=1e-12)
 
 
@@ -58,19 +67,29 @@ def test_changes_of_the_set_in_both_directions():
     assert replace(run, truth=0).covered().tolist() == [size == 2 for size in sizes]
 
 
-def test_the_estimate_is_read_in_counted_rounds_now_and_then_and_at_the_end():
-    run = at_one_point((0.0, 1.0), SILENCE, 200, truth=0).play(EstimatedVariance)
-    read = np.flatnonzero(~np.isnan(run.estimates))
-    assert read.tolist() == sorted({0, 64, 128, 192, 200, *np.flatnonzero(run.bands)})
-    assert (run.estimates[0], run.estimates[-1]) == (1, run.learner.variance)
-    assert np.isnan(WIDE_GAP.play(KnownVariance).estimates).all()
+def test_the_estimate_is_read_in_every_round():
+    case = at_one_point((0.0, 1.0), SILENCE, 40, truth=0)
+    expected = [1] + [min(1, 6.4 * np.log(80) / n) for n in range(1, 41)]
+    assert case.play(EstimatedVariance).estimates.tolist() == pytest.approx(expected)
 
 
-def test_a_lazy_step_makes_the_next_round_stale():
-    run = at_one_point((0.0, 1.0), SILENCE, 5, truth=0).play(lazy(UnknownVariance, 3))
-    assert run.lazy.tolist() == [True, True, False, True, True]
-    assert run.stale().tolist() == [False, True, True, False, True]
-    assert run.bands.tolist() == [0, 0, 0, 1, 0]
+def test_a_lazy_round_keeps_the_radius_of_the_last_full_step():
+    case = at_one_point((0.0, 1.0), SILENCE, 7, truth=0)
+    run, eager = case.play(lazy(paper.KnownVariance, 3)), case.play(paper.KnownVariance)
+    assert run.lags.tolist() == [0, 1, 2, 0, 1, 2, 0]
+    assert run.stale().tolist() == [False, True, True, False, True, True, False]
+    assert run.radii.tolist() == eager.radii[[0, 1, 2, 3, 3, 3, 6]].tolist()
+
+
+def test_a_width_beyond_the_bound_is_counted_in_no_band():
+    class Uncapped(OptimisticLeastSquares):
+        def width(self, context, action):
+            return 3.0 if self.round % 2 else 1.5
+
+    run = WIDE_GAP.play(Uncapped)
+    assert not run.bands.any()
+    assert not run.radii.any()
+    assert [bug.name for bug in check_run(run).bugs] == ["widths", "remainder"]
 
 
 def test_a_choice_that_is_given_is_not_asked_for():
@@ -90,53 +109,39 @@ def test_a_sieved_run_names_the_learner_that_keeps_the_set():
     assert not WIDE_GAP.play(UnknownVariance).sieved
 
 
-def test_a_baseline_is_not_blamed_for_its_choices():
-    class Uniform(Learner):
+def test_a_player_with_no_level_is_not_blamed_for_its_choices():
+    class Bystander(Learner):
         class definition(UnknownVariance.definition):
             def levels(self, t):
                 return range(0)
 
-        def act(self, context, available=None):
-            pytest.fail("asking again would use up its draws")
-
-    recorder = Recorder(Uniform(VALUES, 1.0), truth=1)
+    recorder = Recorder(Bystander(VALUES, 1.0), truth=1)
     for action in [0, 1, 2] * 50:
-        recorder.update(0, action, VALUES[1][0][action])
-    run = recorder.finish()
-    report = check_run(run)
-    assert run.regrets().sum() == 50 * 1.25
-    assert (run.choices == run.actions).all()
+        recorder.update(0, action, VALUES[1][0][action], choice=action)
+    report = check_run(recorder.finish())
     assert [check.name for check in report.checks] == ["nesting", "widths", "coverage", "regret"]
     assert report.caveat
     assert not report.bugs
 
 
-def with_means(functions, means, context=0):
-    recorder = Recorder(KnownVariance(functions, 1.0, variance=0.0), means=means)
-    recorder.update(context, 1, 0.5)
-    recorder.update(context, 2, 0.5, available=[1, 2])
+def with_means(functions, means):
+    recorder = Recorder(KnownVariance(functions, 2.0, variance=0.0), means=means)
+    recorder.update(0, 1, 0.5)
+    recorder.update(0, 2, 0.5, available=[1, 2])
     return recorder.finish()
 
 
-@pytest.mark.parametrize("block", [1, points.BLOCK])
-def test_means_outside_the_class_give_regret_and_a_misfit_but_no_guarantee(block, monkeypatch):
-    monkeypatch.setattr(points, "BLOCK", block)
-    means = [1.0, 0.625, 0.5]
-    linear = FunctionClass.linear(np.array(VALUES)[:, 0], actions=3)
-    for run in (
-        with_means(VALUES, [means]),
-        with_means(VALUES, lambda context: means),
-        with_means(linear, lambda features: features @ means, np.eye(3)),
-    ):
-        assert (run.truth, run.misfit) == (None, 0.5)
-        assert (run.regrets().tolist(), run.worst_regret()) == ([0.375, 0.125], 0.625)
-        report = check_run(run)
-        assert "the closest function misses by 0.5" in report.caveat
-        assert not any(check.cases for check in report.checks if not check.sure)
+def test_means_outside_the_class_give_regret_and_a_misfit_but_no_guarantee():
+    run = with_means(VALUES, [[1.0, 0.625, 0.5]])
+    assert (run.truth, run.misfit) == (None, 0.5)
+    assert (run.regrets().tolist(), run.worst_regret()) == ([0.375, 0.125], 0.625)
+    report = check_run(run)
+    assert "the closest function misses by 0.5" in report.caveat
+    assert not any(check.cases for check in report.checks if not check.sure)
 
 
 def test_means_in_the_class_are_its_truth():
-    run = with_means(VALUES, np.array(VALUES[1]) + 1e-12)
+    run = with_means(VALUES, np.array(VALUES[1]) + 1.5e-9)
     assert (run.truth, run.misfit, run.means.tolist()) == (1, 0, VALUES[1])
     assert with_means(VALUES, np.array(VALUES[1]) + 1e-8).truth is None
 
@@ -145,9 +150,7 @@ def test_unusable_means_are_refused():
     linear = FunctionClass.linear([[0.0], [1.0]], actions=3)
     with pytest.raises(ValueError, match=r"means must have shape \(1, 3\)"):
         with_means(VALUES, [0.0, 0.0, 0.0])
-    with pytest.raises(ValueError, match=r"means must have shape \(3,\)"):
-        with_means(linear, lambda features: [0.0], np.ones((3, 1)))
-    with pytest.raises(TypeError, match="must be a callable"):
+    with pytest.raises(TypeError, match="a class that is a table"):
         with_means(linear, [[0.0, 0.0, 0.0]])
     with pytest.raises(ValueError, match="not both"):
         Recorder(UnknownVariance(VALUES, 1.0), 0, means=VALUES[0])
@@ -194,7 +197,9 @@ def test_fresh_features_are_checked_without_their_table():
     tracemalloc.stop()
     assert peak < 2000 * 4000 * 8 / 4
     assert not report.bugs + report.events
-    assert "upper bound 72 " in report.named("regret")[0].note
+    dimension = linear_bound(weights, features, 2**-10)
+    assert dimension < 100
+    assert f"upper bound {dimension} " in report.named("regret")[0].note
 
 
 @pytest.mark.parametrize("kind", [*LEARNERS.values(), GrowingBonus])

@@ -130,9 +130,10 @@ class LiveLearner(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_live_learner_keeps_its_invariants(name):
+def test_a_live_learner_keeps_its_invariants(name, effort):
     shrank = []
     run_state_machine_as_test(
-        lambda: LiveLearner(LEARNERS[name], shrank), settings=settings(stateful_step_count=12)
+        lambda: LiveLearner(LEARNERS[name], shrank),
+        settings=settings(max_examples=6 * effort, stateful_step_count=12),
     )
     assert np.mean(shrank) >= 1 / 2, "most examples dropped nothing"

@@ -147,6 +147,6 @@ def standing(outcomes: Sequence[Outcome]) -> str:
     """Whether a learner's guarantees held, in a word or three."""
     if any(tally.violated and tally.tightest.promised for tally in tallies(outcomes)):
         return "VIOLATED"
-    if failed := sum(bool(outcome.report.events) for outcome in outcomes):
+    if failed := sum(any(c.promised for c in outcome.report.events) for outcome in outcomes):
         return "one failed" if len(outcomes) == 1 else f"failed in {failed:,}"
     return "none" if any(outcome.caveat for outcome in outcomes) else "held"

@@ -25,11 +25,9 @@ def broken_assumption(run: Run) -> str:
     if run.misfit:
         return f"the true means are not in the class: the closest function misses by {run.misfit:g}"
     if run.means is not None:
-        means, B = run.means[run.contexts, run.actions], run.learner.bound
-        noise = np.abs(run.rewards - means)
-        last_bit = np.spacing(np.abs(means)) + run.points.rounding()
-        if (noise > B * (1 + ROUNDING) + 2 * last_bit).any():
-            return f"the noise reaches {noise.max():g}, beyond the bound {B:g}"
+        noise, B = np.abs(run.rewards - run.means.flat[run.played()]).max(), run.learner.bound
+        if noise > B * (1 + ROUNDING) + run.points.rounding():
+            return f"the noise reaches {noise:g}, beyond the bound {B:g}"
     given = run.noise_variances[~np.isnan(run.noise_variances)]
     return broken_variances(run.learner.rules, given.min(), given.max()) if len(given) else ""
 

@@ -6,17 +6,19 @@ and a round cannot pass more chains than its radius pays for.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from sools.core.checks import ROUNDING, Floats, Indices
-from sools.core.levels import threshold
 from sools.theory.bounds import chain_ratio
 from sools.theory.eluder import Step
 from sools.theory.points import Points
 from sools.theory.run import Run
 
-CACHED_GAPS = 10**6
+CACHED_GAPS = 10**7
+FEW_CHAINS = 8  # are asked one at a time. If they refuse, it is quicker to ask all at once
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Chains:
     band: int
     entries: Indices  # t − 1 of each counted round
     numbers: Indices  # the chain that it joined, from 1
-    limits: Floats  # max(1, ⌈4β/τ_i²⌉): the last chain that it may join
+    limits: Floats  # the last chain that it may join: max(1, ⌈4β/τ_i²⌉), unless it is lazy
     lengths: Indices  # that chain's length with it
     witness: tuple[Step, ...]  # τ_i-independent, so e(τ_i) is at least its length
 
@@ -44,7 +46,7 @@ def chains_by_band(run: Run) -> list[Chains]:
     result = []
     for band in np.unique(run.bands[run.bands > 0]).tolist():
         entries = (run.bands == band).nonzero()[0]
-        tau = threshold(band, run.learner.bound)
+        tau = run.learner.rules.tau(band)
         numbers, lengths = _first_fit(run.points, points[entries], pairs[entries], tau * tau)
         # A gap within rounding of τ_i is in the band, but the eluder dimension counts it as τ_i.
         clear = gaps[entries] > tau * (1 + ROUNDING)
@@ -53,8 +55,10 @@ def chains_by_band(run: Run) -> list[Chains]:
             Step(int(run.contexts[entry]), int(run.actions[entry]), *pairs[entry].tolist())
             for entry in entries[clear & (numbers == longest)]
         )
+        # No radius has paid for the rounds since the last full step, and each may close a chain.
+        unpaid = np.arange(len(entries)) - entries.searchsorted(entries - run.lags[entries])
         with np.errstate(over="ignore"):
-            limits = np.maximum(1, np.ceil(run.radii[entries] * chain_ratio(1, tau)))
+            limits = np.maximum(1, np.ceil(run.radii[entries] * chain_ratio(1, tau))) + unpaid
         result.append(Chains(band, entries, numbers + 1, limits, lengths, witness))
     return result
 
@@ -76,37 +80,30 @@ def _widest_pairs(run: Run, points: Indices) -> tuple[Indices, Floats]:
     return pairs, gaps
 
 
-def _first_fit(
-    values: Points, points: Indices, pairs: Indices, room: float
-) -> tuple[Indices, Indices]:
-    """For each round, its chain (from 0) and that chain's new length."""
+def _first_fit(values: Points, points: Indices, pairs: Indices, room: float) -> Indices:
+    """Two rows: each round's chain, from 0, and that chain's length with it."""
     distinct, points = np.unique(points, return_inverse=True)
     chains: list[list[int]] = [[]]  # the last is always empty, so some chain accepts
-    numbers = np.empty(len(points), dtype=np.intp)
-    lengths: list[int] = []
+    numbers, lengths = found = np.empty((2, len(points)), dtype=np.intp)
     # Chains only grow, so one that has refused a pair need never be asked again.
-    first_open: dict[tuple[int, int], int] = {}
-    squared_gaps: dict[tuple[int, int], list[float]] = {}
-    for entry, (point, pair) in enumerate(
-        zip(points.tolist(), zip(*pairs.T.tolist(), strict=True), strict=True)
-    ):
-        if pair not in squared_gaps:
-            if len(squared_gaps) * len(distinct) > CACHED_GAPS:
-                squared_gaps.clear()
-            gaps = np.square(values.of(pair[0], distinct) - values.of(pair[1], distinct))
-            loads = np.bincount(numbers[:entry], gaps[points[:entry]], len(chains))
-            squared_gaps[pair], first_open[pair] = gaps.tolist(), int((loads > room).argmin())
-        number, gap_at = first_open[pair], squared_gaps[pair]
-        while True:
-            load = 0.0
-            for earlier in chains[number]:
-                load += gap_at[earlier]
-            if load <= room:
+    first_open: dict[tuple[int, ...], int] = {}
+
+    @lru_cache(CACHED_GAPS // len(distinct))
+    def squared_gaps(f: int, g: int) -> Any:
+        return np.square(values.of(f, distinct) - values.of(g, distinct)).data  # quick to index
+
+    rounds = zip(points.tolist(), map(tuple, pairs.tolist()), strict=True)
+    for entry, (point, pair) in enumerate(rounds):
+        gaps, start = squared_gaps(*pair), first_open.get(pair, 0)
+        for number in range(start, start + FEW_CHAINS):
+            if sum(map(gaps.__getitem__, chains[number])) <= room:
                 break
-            number += 1
+        else:
+            loads = np.bincount(numbers[:entry], np.take(gaps, points[:entry]), len(chains))
+            number = int((loads <= room).argmax())
         chains[number].append(point)
         if chains[-1]:
             chains.append([])
         numbers[entry] = first_open[pair] = number
-        lengths.append(len(chains[number]))
-    return numbers, np.array(lengths, dtype=np.intp)
+        lengths[entry] = len(chains[number])
+    return found

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from sools.core.checks import Floats
 from sools.core.levels import deepest_level
 from sools.theory.eluder import dimension_upper_bound, linear_bound
 from sools.theory.points import BLOCK
@@ -13,19 +12,13 @@ from sools.theory.report import NO_TRUTH, Check, compare
 from sools.theory.run import Run
 
 
-def true_variances(run: Run) -> Floats:
-    """σ_t², which is at most B² where it was not given."""
-    return np.nan_to_num(run.noise_variances, nan=run.learner.bound**2)
-
-
 def estimate_above_variance(run: Run) -> Check:
     """With probability 1 − δ/2: σ² ≤ σ̂_t² in every round."""
     allowed = run.learner.delta / 2
     if np.isnan(run.noise_variances).all():
         return Check("estimate covers", allowed=allowed, note="the true variance is not known")
-    entries = (~np.isnan(run.estimates)).nonzero()[0]
-    variance = np.nanmax(run.noise_variances)
-    return compare("estimate covers", entries + 1, variance, run.estimates[entries], allowed)
+    rounds, variance = np.arange(run.rounds + 1) + 1, np.nanmax(run.noise_variances)
+    return compare("estimate covers", rounds, variance, run.estimates, allowed)
 
 
 def coverage(run: Run) -> Check:
@@ -36,11 +29,11 @@ def coverage(run: Run) -> Check:
     return compare("coverage", np.arange(run.rounds + 1) + 1, missing, 0, run.learner.delta)
 
 
-def regret(run: Run) -> Check:
+def regret(run: Run, caveat: str) -> Check:
     """With probability 1 − δ or 1 − 2δ: the explicit bound. Observes Regret(T)."""
     rules, T = run.learner.rules, run.rounds
-    proved = rules.regret(2, 1)
-    assert proved is not None
+    if caveat or not (proved := rules.regret(2, 1)):
+        return Check("regret", allowed=1.0)
     unchecked = Check("regret", allowed=min(proved.failure * rules.delta, 1.0))
     if run.truth is None:
         return replace(unchecked, note=NO_TRUTH)
@@ -49,20 +42,19 @@ def regret(run: Run) -> Check:
     if (run.actions != run.choices).any():
         return replace(unchecked, note="not every action was the learner's choice")
 
-    variances = true_variances(run)
+    variances, regrets = run.variances(), run.regrets().cumsum()
     variance = rules.first_variance() if rules.assumption == "bounded" else float(variances.max())
-    totals, regrets = variances.cumsum(), run.regrets().cumsum()
-    stale_widths = (run.widths * run.stale()).cumsum()
-    dimension = _dimension(run, rules.tau(deepest_level(T)))
+    totals, lags = variances.cumsum(), np.maximum.accumulate(run.lags)
+    d = _dimension(run, rules.tau(deepest_level(T)))
 
     def limit(t: int) -> float:
-        widths = bound_of(rules, t, dimension, variance, totals[t - 1]) + stale_widths[t - 1]
-        return float(widths * (1 + run.sieved))
+        laziness = (8 if rules.estimates else 2) * rules.B * d * lags[t - 1]
+        return float((bound_of(rules, t, d, variance, totals[t - 1]) + laziness) * (1 + run.sieved))
 
     # Both sides grow with t, so skip to the first round whose regret passes the last limit.
     t = 2
-    while t <= T and regrets[t - 1] <= limit(t):
-        t = int(regrets.searchsorted(limit(t), side="right")) + 1
+    while t <= T and (first := int(regrets.searchsorted(limit(t), side="right")) + 1) > t:
+        t = first
     return replace(
         unchecked,
         observed=float(regrets[-1]),
@@ -70,7 +62,7 @@ def regret(run: Run) -> Check:
         broken_at=t if t <= T else None,
         cases=T - 1,
         trivial=limit(T) >= run.worst_regret(),
-        note=f"uses the upper bound {dimension} on the eluder dimension",
+        note=f"uses the upper bound {d} on the eluder dimension",
     )
 
 

@@ -32,8 +32,8 @@ class Points:
                 yield some, self.rows[some] @ self.weights[functions].T
 
     def rounding(self) -> float:
-        """How far the order of the sums in products can move a comparison of two gaps."""
+        """How far rounding can move a gap: by the values' last bits, or the order of their sums."""
         if self.weights is None:
-            return 0.0
+            return float(2 * np.spacing(max(self.rows.max(), -self.rows.min())))
         largest = np.abs(self.rows).max(axis=0) @ np.abs(self.weights).max(axis=0)
         return float(8 * self.weights.shape[1] * np.spacing(largest))

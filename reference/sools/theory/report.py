@@ -53,7 +53,7 @@ class Report:
     witnesses: dict[int, tuple[Step, ...]]  # by band: its longest chain
     caveat: str = ""  # why nothing probable is promised of this run
     band_counts: dict[int, tuple[int, float]] = field(default_factory=dict)  # n_i and its bound
-    lazy_share: float = 0.0  # of the shrinking steps, skipped
+    lazy_share: float = 0.0  # of the rounds, those whose shrinking step was skipped
 
     @property
     def bugs(self) -> list[Check]:
@@ -63,8 +63,7 @@ class Report:
     @property
     def events(self) -> list[Check]:
         """The probable guarantees that failed, as each may in a share `allowed` of runs."""
-        broken = [check for check in self.checks if check.broken_at is not None]
-        return [check for check in broken if check.promised and not check.sure]
+        return [check for check in self.checks if not check.sure and check.broken_at is not None]
 
     def named(self, name: str) -> list[Check]:
         """The checks of this name: one, or one a band."""
@@ -86,7 +85,7 @@ class Report:
             ", ".join(dict.fromkeys(check.name for check in found)) or "none"
             for found in (self.bugs, self.events)
         )
-        lazy = f"{self.lazy_share:.1%} of steps were lazy" if self.lazy_share else ""
+        lazy = f"{self.lazy_share:.1%} of rounds were lazy" if self.lazy_share else ""
         parts = f"{len(self.checks)} checks", f"bugs: {bugs}", f"events: {events}"
         return "; ".join(filter(None, [*parts, lazy, self.caveat]))
 
@@ -98,16 +97,20 @@ def compare(
     bounds: ArrayLike,
     allowed: float = 0.0,
     band: int | None = None,
+    slack: float = 0.0,
+    worst: float = math.nan,
 ) -> Check:
-    """Check `observed` ≤ `bounds`, up to rounding, in each of `rounds`."""
+    """Check `observed` ≤ `bounds`, up to rounding and `slack`, in each of `rounds`.
+
+    The bound is trivial if it reaches `worst`, the most that any policy could observe.
+    """
     rounds, observed, bounds = np.broadcast_arrays(rounds, observed, bounds)
     if not len(rounds):
         return Check(name, allowed=allowed, band=band, note="no round to check")
-    broken = rounds[~(observed <= bounds * (1 + ROUNDING))]  # NaN breaks it too
+    broken = rounds[~(observed <= bounds * (1 + ROUNDING) + slack)]  # NaN breaks it too
     with np.errstate(all="ignore"):
-        ratios = np.where(observed == 0, 0, observed / bounds)
+        ratios = np.where(observed <= slack, 0, observed / bounds)
     tightest = len(ratios) - 1 - ratios[::-1].argmax()
-    first = int(broken.min()) if len(broken) else None
-    return Check(
-        name, float(observed[tightest]), float(bounds[tightest]), first, len(rounds), allowed, band
-    )
+    there = float(observed[tightest]), float(bounds[tightest])
+    first, trivial = int(broken.min()) if len(broken) else None, bool(bounds.max() >= worst)
+    return Check(name, *there, first, len(rounds), allowed, band, trivial)

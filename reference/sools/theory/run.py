@@ -38,8 +38,8 @@ class Run:
     widths: Floats
     bands: Indices  # the band in which the round counts, or 0
     radii: Floats  # of the governing level, in counted rounds
-    lazy: Mask  # the step from G_t to G_{t+1} was skipped
-    estimates: Floats  # σ̂_t² for t = 1 … T + 1, or NaN where it was not read
+    lags: Indices  # the shrinking steps skipped since the last full one
+    estimates: Floats  # σ̂_t² for t = 1 … T + 1, if the learner estimates σ²
     noise_variances: Floats  # σ_t², or NaN where it was not given
     changes: tuple[Change, ...]
     available: dict[int, list[int]]  # by round, where not all actions were on offer
@@ -68,8 +68,12 @@ class Run:
         return self.contexts * self.learner.functions.actions + self.actions
 
     def stale(self) -> Mask:
-        """The rounds that follow a skipped step, whose sets no radius limits."""
-        return np.append(False, self.lazy[:-1])
+        """The lazy rounds: those whose shrinking step was skipped."""
+        return self.lags > 0
+
+    def variances(self) -> Floats:
+        """σ_t², or the greatest possible, B², where it was not given."""
+        return np.nan_to_num(self.noise_variances, nan=self.learner.bound**2)
 
     def regrets(self) -> Floats:
         """Each round's regret against the true means."""
@@ -93,20 +97,13 @@ class Run:
 
     def set_sizes(self) -> Indices:
         """|G_t| for t = 1 … T + 1."""
-        steps = np.zeros(self.rounds + 1, dtype=np.intp)
-        steps[0] = self.learner.functions.size
-        for change in self.changes:
-            steps[change.round - 1] = len(change.regained) - len(change.dropped)
-        return steps.cumsum()
+        return np.concatenate([np.full(s.stop - s.start, G.sum()) for s, G in self.sets()])
 
     def covered(self) -> Mask:
         """Whether the true function is in G_t, for t = 1 … T + 1."""
         if self.truth is None:
             raise ValueError("coverage needs the index of the true function")
-        covered = np.empty(self.rounds + 1, dtype=bool)
-        for stretch, members in self.sets():
-            covered[stretch] = members[self.truth]
-        return covered
+        return np.concatenate([np.full(s.stop - s.start, G[self.truth]) for s, G in self.sets()])
 
     def _known_means(self) -> Floats:
         if self.means is None:
