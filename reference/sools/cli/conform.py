@@ -1,29 +1,39 @@
 """`sools conform`: test another implementation."""
 
-import sys
 from pathlib import Path
 
 import click
-from msgspec import to_builtins
 
-from sools.cli.options import algorithms_option, tolerance_option
-from sools.cli.output import (
-    json_option,
-    plural,
-    progress_bar,
-    say,
-    say_json,
-    whole_file,
-)
+from sools.cli import entry
+from sools.cli.conform_report import report
+from sools.cli.files import OUTPUT, refuse_shared_files, whole_file
+from sools.cli.output import json_option, plural, progress_bar, say, say_json
 from sools.core.learners import LEARNERS
-
-FILE = click.Path(dir_okay=False, path_type=Path)
+from sools.loading import load
+from sools.oracle import conformance, vectors
+from sools.oracle.cases import read_cases
+from sools.oracle.hard.plan import Workshop, specimen
+from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
+from sools.oracle.process import program
+from sools.oracle.trial import Trial
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@algorithms_option
-@tolerance_option
-@click.option("--seed", type=int, default=0, help="Of the cases.")
+@click.option(
+    "--algorithm",
+    "algorithms",
+    type=click.Choice(list(LEARNERS)),
+    multiple=True,
+    help="May be repeated.  [default: all, or the reference's]",
+)
+@click.option("--reference", metavar="SPEC", help="Judge by this learner: file.py:Name, or a name.")
+@click.option("--plain", is_flag=True, help="Judge with the definition alone, which is slow.")
+@click.option(
+    "--tolerance",
+    default=DEFAULT_TOLERANCE,
+    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
+)
+@click.option("--seed", default=0, help="Of the cases that are added to the named ones.")
 @click.option("--timeout", default=30.0, help="Seconds to wait for the next answer.")
 @click.option(
     "--save",
@@ -31,18 +41,22 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     default="sools-failures",
     help="The folder for a failure's case and trace.",
 )
-@click.option("--replay", type=FILE, help="Send the cases in this file, in place of new ones.")
-@click.option("--dump-cases", type=FILE, help="Write the cases with the reference's answers.")
+@click.option("--replay", metavar="FILE", help="Send the cases in this file, in place of new ones.")
+@click.option("--dump-cases", type=OUTPUT, help="Write the cases with the reference's answers.")
+@click.option("--forced", is_flag=True, help="Dump under 1 MB, with only one legal answer a round.")
 @json_option
 @click.argument("command", nargs=-1, metavar="-- COMMAND...")
 def conform(
     algorithms: tuple[str, ...],
+    reference: str | None,
+    plain: bool,
     tolerance: float,
     seed: int,
     timeout: float,
     save: Path,
-    replay: Path | None,
-    dump_cases: Path | None,
+    replay: str | None,
+    dump_cases: str | None,
+    forced: bool,
     as_json: bool,
     command: tuple[str, ...],
 ) -> None:
@@ -50,57 +64,40 @@ def conform(
 
     COMMAND reads cases from standard input and prints one answer a round.
     """
-    from sools.cli.conform_report import report_failure, report_pass
-    from sools.oracle import conformance
-    from sools.oracle.cases import read_cases
-    from sools.oracle.checking import open_trace
-    from sools.oracle.process import program
-    from sools.oracle.trial import Examiner
-
-    names = [name for name in LEARNERS if name in algorithms or not algorithms]
     if replay and (algorithms or dump_cases):
         raise click.UsageError("--replay goes with neither --algorithm nor --dump-cases")
+    if forced and not dump_cases:
+        raise click.UsageError("--forced goes with --dump-cases")
     if not command and not dump_cases:
         raise click.UsageError("give the candidate's command after --")
-    examiner = Examiner(program(command, timeout), tolerance)
+    if reference and len(set(algorithms)) > 1:
+        raise click.UsageError("--reference stands for one learner: give one --algorithm at most")
+    if str(save) == "-":
+        raise click.UsageError("--save needs a folder, not standard output")
+    factory = None if reference is None else load(reference)
+    trial = Trial(program(command, timeout), checked_tolerance(tolerance), factory, plain)
+    names = [name for name in LEARNERS if name in algorithms]
+    names = names or ([specimen(factory).name] if factory else list(LEARNERS))
+
     if dump_cases:
-        count = _dump(dump_cases, names, seed, tolerance)
+        inputs = [*command, (reference or "").rpartition(":")[0]]
+        refuse_shared_files({"--dump-cases": dump_cases}, [("an input", name) for name in inputs])
+        shops = [Workshop(name, tolerance, factory, plain) for name in names]
+        texts = list(vectors.forced_vectors(shops) if forced else vectors.every_vector(shops, seed))
+        with whole_file(dump_cases) as file:
+            file.writelines(texts)
         if not as_json:
-            say(f"Wrote {plural(count, 'case')} to {dump_cases}.")
+            say(f"Wrote {plural(len(texts), 'case')} to {dump_cases}.")
         elif not command:
-            say_json({"ok": True, "cases": count})
+            say_json({"ok": True, "cases": len(texts)})
         if not command:
             return
-    cases = None
-    if replay:
-        with open_trace(replay) as file:
-            cases = read_cases(file)
-        names = [name for name in names if any(case.header.algorithm == name for case in cases)]
-    with progress_bar("Testing", None) as advance:
-        result = conformance.conform(examiner, names, seed, cases, advance)
 
-    if failure := result.failure:
-        options = ["--tolerance", str(tolerance), "--timeout", f"{timeout:g}", "--", *command]
-        report_failure(failure, save, options, as_json)
-        sys.exit(1)
-    untested = [name for name in names if name in result.findings.unsupported]
-    if untested == names or (algorithms and untested):
-        raise ValueError(
-            f"untested, since the candidate does not support it: {', '.join(untested)}"
+    cases = read_cases(0 if replay == "-" else replay) if replay else None
+    with progress_bar("Testing", None):
+        results = (
+            conformance.replay(trial, cases) if cases else conformance.conform(trial, names, seed)
         )
-    report_pass(result.findings, [n for n in names if n not in untested], untested, as_json)
-
-
-def _dump(path: Path, names: list[str], seed: int, tolerance: float) -> int:
-    from sools.oracle import conformance
-    from sools.oracle.answers import answers_of
-    from sools.oracle.trace import Round, encode
-
-    cases = [case for batch in conformance.batches(names, seed, tolerance) for case in batch]
-    with whole_file(path) as file:
-        for case in cases:
-            answers = answers_of(case.header.learner(), case)
-            file.write(encode([case.header]))
-            for play, answer in zip(case.rounds, answers, strict=True):
-                file.write(encode([to_builtins(Round(*play)) | to_builtins(answer)]))
-    return len(cases)
+    options = ["--reference", reference] if reference else []
+    options += ["--plain"] * plain + ["--tolerance", str(tolerance), "--timeout", f"{timeout:g}"]
+    entry.finish(report(results, bool(algorithms), save, [*options, "--", *command], as_json))

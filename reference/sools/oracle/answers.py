@@ -1,25 +1,15 @@
-"""A candidate's answers, and the answers of anything shaped like a learner."""
+"""What a candidate is, and the answers of anything that plays as a learner does."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
-from itertools import pairwise
-from typing import Any, Protocol
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
 
-import msgspec
 import numpy as np
-from msgspec import UNSET, UnsetType
 
 from sools.core import checks
-from sools.oracle.cases import Case
-from sools.simulation.files import Index
-
-
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One line from a candidate. A key that it left out is UNSET, which is not null."""
-
-    eliminated: Sequence[Index] | UnsetType = UNSET
-    choice: Index | UnsetType | None = UNSET
-    width: float | UnsetType | None = UNSET
-    unsupported: bool = False
+from sools.core.learner import Player
+from sools.core.learners import Factory, takes
+from sools.formats.trace import Answer
+from sools.oracle.cases import HardCase
 
 
 class Breakdown(Exception):
@@ -31,53 +21,56 @@ class Breakdown(Exception):
         self.standard_error = standard_error
 
 
-Candidate = Callable[[Sequence[Case]], Generator[Answer, None, None]]
+Answers = Generator[Answer, None, None]
+Candidate = Callable[[Sequence[HardCase]], Answers]
 """Gives one answer a round, for all the cases in turn, or raises `Breakdown`."""
 
 
-class LearnerLike(Protocol):
-    @property
-    def confidence_set(self) -> Iterable[int]: ...
-    def act(self, context: int, /) -> int: ...
-    def width(self, context: int, action: int, /) -> float: ...
-    def update(self, context: int, action: int, reward: float, /) -> object: ...
-
-
-Factory = Callable[..., LearnerLike]
-
-
-def in_process(factory: Factory) -> Candidate:
+def in_process(factory: Callable[..., Player], reference: Factory | None = None) -> Candidate:
     """The candidate that builds a learner with `factory` for each case."""
+    keys = ["bound", "delta"]
+    for key in "variance", "constant":  # a reference may have fixed one, and so may the factory
+        if not reference or takes(reference, key) or takes(factory, key):
+            keys.append(key)
 
-    def candidate(cases: Sequence[Case]) -> Generator[Answer, None, None]:
+    def candidate(cases: Sequence[HardCase]) -> Answers:
         for case in cases:
-            header = case.header
-            settings: dict[str, Any] = {"bound": header.bound, "delta": header.delta}
-            if header.variance is not None:
-                settings["variance"] = header.variance
+            settings = {k: v for k in keys if (v := getattr(case.header, k)) is not None}
             try:
-                yield from answers_of(factory(np.array(header.values), **settings), case)
+                yield from answers_of(factory(np.array(case.header.values), **settings), case)
             except Breakdown:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise Breakdown("crash", f"it raised {error!r:.500}") from error
 
     return candidate
 
 
-def answers_of(learner: LearnerLike, case: Case) -> Generator[Answer, None, None]:
-    previous = list(range(len(case.header.values)))
+def answers_of(learner: Player, case: HardCase) -> Answers:
+    size = case.header.size
+    shown, members = None, set(range(size))
     for context, action, reward in case.rounds:
-        eliminated = []
-        if (current := list(learner.confidence_set)) != previous:
-            if any(a >= b for a, b in pairwise(current)) or not set(current) <= set(previous):
-                reason = f"confidence_set is {current}: not an ascending part of {previous}"
-                raise Breakdown("nesting", reason)
-            eliminated = [int(function) for function in sorted(set(previous) - set(current))]
-            previous = current
-        if not current:
-            yield Answer(eliminated, None, None)
+        eliminated: list[int] = []
+        if (latest := list(learner.confidence_set)) != shown:
+            shown = latest
+            current = {_usable(checks.index, f, size, "a member of confidence_set") for f in shown}
+            if len(current) < len(shown):
+                raise Breakdown("protocol", "confidence_set repeats a number, so it may be a mask")
+            if back := current - members:
+                raise Breakdown("nesting", f"function {min(back)} has come back into the set")
+            eliminated, members = sorted(members - current), current
+        lazy = bool(getattr(learner, "lazy", False)) or None
+        if not members:
+            yield Answer(eliminated, None, None, lazy)
             continue
-        choice = checks.whole(learner.act(context), "the result of act")
-        yield Answer(eliminated, choice, float(learner.width(context, action)))
+        choice = _usable(checks.whole, learner.act(context), "the result of act")
+        width = _usable(checks.real, learner.width(context, action), "the result of width")
+        yield Answer(eliminated, choice, width, lazy)
         learner.update(context, action, reward)
+
+
+def _usable(check: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return check(*arguments)
+    except (TypeError, ValueError) as error:
+        raise Breakdown("protocol", f"its answer is unusable: {error}") from None

@@ -1,63 +1,81 @@
-"""Testing a candidate: batches of hard cases, the quick ones first, up to the first failure."""
+"""Testing a candidate: each learner on its own cases, and then all that are left together."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from random import Random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from sools.core import checks
-from sools.core.learners import named
-from sools.oracle.cases import Case
-from sools.oracle.hard.plan import fresh_cases, stored_cases
-from sools.oracle.judge import checked_tolerance
+from sools.oracle.cases import HardCase
+from sools.oracle.hard.plan import Workshop
 from sools.oracle.shrinking import shrink
-from sools.oracle.trial import Examiner, Failure, Findings
+from sools.oracle.trial import Result, Trial
 
 BATCH_ROUNDS = 25_000  # so that a candidate which answers only at the end is not silent for long
+SHRINKING_SECONDS = 10.0  # for the first failure; the next gets half, and so on
+MIXED_CASES = 6  # of each learner
 
 
-@dataclass(frozen=True)
-class Result:
-    failure: Failure | None
-    findings: Findings
+def conform(trial: Trial, algorithms: Sequence[str], seed: int = 0) -> dict[str, Result]:
+    """A result for each learner, on cases that are built for the trial's rules."""
+    seed, results, samples = checks.whole(seed, "seed"), dict[str, Result](), []
+    for name in algorithms:
+        workshop = Workshop(name, trial.tolerance, trial.reference, trial.plain)
+        result, cases = results.setdefault(name, Result()), workshop.cases(seed)
+        # The first case goes alone, so that no more are built for a learner that is not there.
+        _try(trial, [next(cases)], results)
+        if result.verdict != "ok":
+            continue
+        # Short cases first give small failures.
+        rest = sorted(cases, key=lambda case: len(case.rounds).bit_length())
+        _try(trial, rest, results)
+        if result.verdict == "ok" and (missing := result.edges.missing(workshop.rules)):
+            result.doubt = _too_little(result, missing)
+        if result.verdict == "ok":
+            samples.append(list(islice((c for c in rest if len(c.rounds) > 20), MIXED_CASES)))
+    if len(samples) > 1:  # state may leak from one learner to another
+        _try(trial, chain(*zip(*samples, strict=False)), results)
+    return results
 
 
-def batches(
-    algorithms: Sequence[str], seed: int, tolerance: float, skip: Iterable[str] = ()
-) -> Iterator[list[Case]]:
-    """The cases, one list for each start of the candidate. `skip` is read anew for each stage."""
-    checked_tolerance(tolerance)
-    seed, algorithms = checks.whole(seed, "seed"), [named(name).name for name in algorithms]
-    for stage in (partial(stored_cases, long=False), fresh_cases, partial(stored_cases, long=True)):
-        cases = [c for name in algorithms if name not in skip for c in stage(name, seed, tolerance)]
-        # Short cases first give small failures; mixing the learners exposes leaked state.
-        Random(seed).shuffle(cases)
-        cases.sort(key=lambda case: len(case.rounds).bit_length())
-        batch: list[Case] = []
-        rounds = 0
-        for case in cases:
-            if rounds + len(case.rounds) > BATCH_ROUNDS:
-                yield batch
-                batch, rounds = [], 0
-            batch.append(case)
-            rounds += len(case.rounds)
-        if batch:
+def replay(trial: Trial, cases: Sequence[HardCase]) -> dict[str, Result]:
+    """A result for each learner among the cases. A lone case is not shrunk."""
+    results = {case.header.algorithm: Result() for case in cases}
+    _try(trial, cases, results, shrinks=len(cases) > 1)
+    for result in results.values():
+        if result.reach.lazy and result.reach.rounds - result.reach.lazy <= result.cases:
+            result.doubt = "every step was skipped as lazy"
+    return results
+
+
+def _try(
+    trial: Trial, cases: Iterable[HardCase], results: dict[str, Result], shrinks: bool = True
+) -> None:
+    """Send the cases. When one fails, the other learners' cases are still sent."""
+    for batch in _batches(cases):
+        while batch := [c for c in batch if results[c.header.algorithm].verdict == "ok"]:
+            if not (failure := trial.run(batch, results)):
+                break
+            batch = batch[failure.place + 1 :]
+            seconds = SHRINKING_SECONDS / 2 ** sum(bool(r.failure) for r in results.values())
+            result = results[failure.case.header.algorithm]
+            result.failure = shrink(trial, failure, seconds) if shrinks else failure
+
+
+def _batches(cases: Iterable[HardCase]) -> Iterator[list[HardCase]]:
+    batch: list[HardCase] = []
+    rounds = 0
+    for case in cases:
+        if rounds + len(case.rounds) > BATCH_ROUNDS:
             yield batch
+            batch, rounds = [], 0
+        batch.append(case)
+        rounds += len(case.rounds)
+    yield batch
 
 
-def conform(
-    examiner: Examiner,
-    algorithms: Sequence[str],
-    seed: int = 0,
-    replay: list[Case] | None = None,
-    progress: Callable[[int], object] = lambda cases: None,
-) -> Result:
-    """Try the generated cases, or those in `replay`. A lone replayed case is not shrunk."""
-    findings = Findings()
-    generated = batches(algorithms, seed, examiner.tolerance, findings.unsupported)
-    for batch in [replay] if replay else generated:
-        if failure := examiner.trial(batch, findings):
-            as_given = replay is not None and len(replay) == 1
-            return Result(failure if as_given else shrink(examiner, failure), findings)
-        progress(len(batch))
-    return Result(None, findings)
+def _too_little(result: Result, missing: list[str]) -> str:
+    cause = "The radii are too wide for cases of 5,000 rounds, or the tolerance is too large"
+    if result.reach.lazy:
+        cause = (
+            f"{result.reach.lazy_share:.1%} of its rounds were lazy: test it with more full steps"
+        )
+    return f"no violation, but an error of 1% in {', '.join(missing)} could go unseen. {cause}."

@@ -5,33 +5,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sools.oracle.cases import Case
-from sools.oracle.trial import Examiner, Failure, Findings
+from sools.oracle.cases import HardCase
+from sools.oracle.trial import Failure, Trial
 
-MOST_SECONDS = 10.0
 MOST_TRIALS = 400
 
-Batch = tuple[Case, ...]
+Batch = tuple[HardCase, ...]
 
 
-def shrink(examiner: Examiner, failure: Failure) -> Failure:
+def shrink(trial: Trial, failure: Failure, seconds: float) -> Failure:
     """The smallest version found that still fails, in the same general way."""
     if failure.violation.rule == "hang":  # every try would cost a whole timeout
         return failure
-    deadline = time.monotonic() + MOST_SECONDS
-    tried: set[bytes] = set()
+    deadline = time.monotonic() + seconds
+    tried: set[int] = set()
     for smaller in 2 * (_fewer_cases, _shorter, _fewer_functions, _fewer_points, _fewer_rounds):
         versions = smaller(failure)
         while version := next(versions, None):
             if len(tried) >= MOST_TRIALS or time.monotonic() > deadline:
                 return failure
-            if (text := b"".join(case.encoded() for case in version)) in tried:
+            if (digest := hash(tuple(case.encoded() for case in version))) in tried:
                 continue
-            tried.add(text)
-            found = examiner.trial(version, Findings())
-            if found and (found.breakdown is None) == (failure.breakdown is None):
+            tried.add(digest)
+            found = trial.run(version, {})
+            if found and _kind(found) == _kind(failure):
                 failure, versions = found, smaller(found)
     return failure
+
+
+def _kind(failure: Failure) -> tuple[str, str]:
+    return failure.case.header.algorithm, failure.breakdown.rule if failure.breakdown else ""
 
 
 def _without_a_stretch(length: int) -> Iterator[list[int]]:
@@ -53,7 +56,7 @@ def _fewer_cases(failure: Failure) -> Iterator[Batch]:
         yield tuple(cases[i] for i in kept)
 
 
-def _with(failure: Failure, case: Case) -> Iterator[Batch]:
+def _with(failure: Failure, case: HardCase) -> Iterator[Batch]:
     try:
         case.validate()
     except ValueError:  # the function that kept a reward within the bound is gone
@@ -64,13 +67,13 @@ def _with(failure: Failure, case: Case) -> Iterator[Batch]:
 def _shorter(failure: Failure) -> Iterator[Batch]:
     case = failure.case
     if failure.violation.round < len(case.rounds):
-        yield from _with(failure, Case(case.header, case.rounds[: failure.violation.round]))
+        yield from _with(failure, case._replace(rounds=case.rounds[: failure.violation.round]))
 
 
 def _fewer_rounds(failure: Failure) -> Iterator[Batch]:
     case = failure.case
     for kept in _without_a_stretch(len(case.rounds)):
-        yield from _with(failure, Case(case.header, tuple(case.rounds[t] for t in kept)))
+        yield from _with(failure, case._replace(rounds=tuple(case.rounds[t] for t in kept)))
 
 
 def _fewer_functions(failure: Failure) -> Iterator[Batch]:
@@ -94,4 +97,4 @@ def _fewer_points(failure: Failure) -> Iterator[Batch]:
         if len(contexts) * len(actions) < values[0].size:
             header = case.with_header(values=values[:, contexts][:, :, actions].tolist()).header
             rounds = tuple((contexts.index(x), actions.index(a), r) for x, a, r in case.rounds)
-            yield from _with(failure, Case(header, rounds))
+            yield from _with(failure, case._replace(header=header, rounds=rounds))

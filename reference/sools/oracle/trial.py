@@ -1,34 +1,32 @@
 """One trial: a batch of cases goes to a candidate, and its answers to the judge."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from msgspec import UNSET
-
-from sools.core.learner import Learner
-from sools.oracle.answers import Answer, Breakdown, Candidate
-from sools.oracle.cases import Case, Play
-from sools.oracle.judge import Judge
-from sools.oracle.trace import Round, encode
+from sools.core.learners import Factory
+from sools.formats.reader import encode
+from sools.formats.trace import Round
+from sools.oracle.answers import Answers, Breakdown, Candidate
+from sools.oracle.cases import HardCase
+from sools.oracle.edges import Edges
+from sools.oracle.judge import DEFAULT_TOLERANCE, Judge
 from sools.oracle.verdict import Reach, Undecided, Violation
 
 
 @dataclass(frozen=True)
 class Failure:
-    cases: tuple[Case, ...]  # all that were sent
+    cases: tuple[HardCase, ...]  # all that were sent
     place: int  # of the one in which the failure showed
     violation: Violation
     answered: tuple[Round, ...]  # the failing case's rounds, with the candidate's answers
     breakdown: Breakdown | None = None  # if there was no answer to judge
 
     @property
-    def case(self) -> Case:
+    def case(self) -> HardCase:
         return self.cases[self.place]
 
     def describe(self) -> str:
-        """The violation, and the case with its repeated rounds counted."""
         lines = [self.violation.describe(), *self.case.describe()]
         if len(self.cases) > 1:
             lines.append(
@@ -42,21 +40,31 @@ class Failure:
 
 
 @dataclass
-class Findings:
-    """What the trials so far have covered, by learner."""
+class Result:
+    """What the trials so far have shown of one learner."""
 
-    cases: Counter[str] = field(default_factory=Counter)
-    reach: dict[str, Reach] = field(default_factory=dict)
-    unsupported: set[str] = field(default_factory=set)
+    cases: int = 0
+    reach: Reach = field(default_factory=Reach)
+    edges: Edges = field(default_factory=Edges)
+    unsupported: bool = False
+    failure: Failure | None = None
+    doubt: str = ""  # why the lack of a failure is no pass
+
+    @property
+    def verdict(self) -> str:
+        if self.failure:
+            return "violation"
+        return "unsupported" if self.unsupported else "inconclusive" if self.doubt else "ok"
 
 
 @dataclass(frozen=True)
-class Examiner:
+class Trial:
     candidate: Candidate
-    tolerance: float
-    reference: type[Learner] | None = None
+    tolerance: float = DEFAULT_TOLERANCE
+    reference: Factory | None = None
+    plain: bool = False
 
-    def trial(self, cases: Sequence[Case], findings: Findings) -> Failure | None:
+    def run(self, cases: Sequence[HardCase], results: dict[str, Result]) -> Failure | None:
         """The first failure among the cases, which all go to one start of the candidate."""
         place = -1
         answered: list[Round] = []
@@ -64,13 +72,8 @@ class Examiner:
             try:
                 for case in cases:
                     place, answered = place + 1, []
-                    referee = _Referee(self, case, findings)
-                    for play in case.rounds:
-                        answer = next(answers)
-                        try:
-                            referee.judge(play, answer, answered)
-                        except Breakdown as objection:
-                            answers.throw(objection)
+                    result = results.setdefault(case.header.algorithm, Result())
+                    self._judge(case, answers, answered, result)
                 next(answers, None)  # lets the candidate end, which it may do badly
             except Violation as violation:
                 return Failure(tuple(cases), place, violation, tuple(answered))
@@ -80,49 +83,31 @@ class Examiner:
                 return Failure(tuple(cases), place, blame, tuple(answered), breakdown)
         return None
 
-
-class _Referee:
-    """Holds the answers to one case to the protocol, and passes them on to the judge."""
-
-    def __init__(self, examiner: Examiner, case: Case, findings: Findings) -> None:
-        self.name, self.findings = case.header.algorithm, findings
-        reach = findings.reach.setdefault(self.name, Reach())
-        self.inner = Judge(case.header, examiner.tolerance, examiner.reference, reach)
-
-    def judge(self, play: Play, answer: Answer, answered: list[Round]) -> None:
-        findings, judge = self.findings, self.inner
-        if answer.unsupported:
-            findings.unsupported.add(self.name)
-        elif not answered:
-            findings.cases[self.name] += 1
-        if self.name in findings.unsupported:
-            if findings.cases[self.name]:
-                raise Breakdown(
-                    "protocol", f"it answered only some {self.name} rounds as unsupported"
-                )
-            return
-        eliminated, choice, width = answer.eliminated, answer.choice, answer.width
-        if eliminated is UNSET or choice is UNSET or width is UNSET:
-            missing = [
-                key for key in ("eliminated", "choice", "width") if getattr(answer, key) is UNSET
-            ]
-            raise Breakdown("protocol", f"its answer lacks {' and '.join(missing)}")
-        line = Round(*play, eliminated, choice, width)
-        answered.append(line)
-        try:
-            if judge.ended:
-                if eliminated:
-                    raise ValueError("eliminated must be [] once the set is empty")
-            else:
-                judge.shrink(line)
-            if (choice is None, width is None) != (judge.ended, judge.ended):
-                raise ValueError(
-                    "choice and width must be null when the set is empty, and only then"
-                )
-            if not judge.ended:
-                judge.play(line)
-        except Undecided:
-            raise
-        except ValueError as error:
-            answered.pop()
-            raise Breakdown("protocol", f"its answer is unusable: {error}") from None
+    def _judge(self, case: HardCase, answers: Answers, lines: list[Round], result: Result) -> None:
+        judge = Judge(case.header, self.tolerance, self.reference, result.reach, self.plain)
+        stuck: Undecided | None = None
+        for play in case.rounds:
+            answer = next(answers)
+            result.unsupported |= bool(answer.unsupported)
+            result.cases += not lines and not answer.unsupported
+            if result.unsupported and result.cases:
+                reason = f"it answered only some {case.header.algorithm} rounds as unsupported"
+                answers.throw(Breakdown("protocol", reason))
+            if result.unsupported or stuck:
+                continue
+            try:
+                line = answer.to(play)
+            except ValueError as error:
+                answers.throw(Breakdown("protocol", str(error)))
+            lines.append(line)
+            if line.eliminated and not judge.ended:
+                result.edges.note(judge.learner, self.tolerance)
+            try:
+                judge.judge(line)
+            except Undecided as undecided:
+                stuck = undecided
+            except ValueError as error:
+                lines.pop()
+                answers.throw(Breakdown("protocol", f"its answer is unusable: {error}"))
+        if doubt := stuck or judge.doubt:
+            result.doubt = result.doubt or f"in the case {case.name or result.cases!r}: {doubt}"

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from sools.core import checks
-from sools.core.learners import Factory, named, takes
+from sools.core.functions import FunctionClass
+from sools.core.learner import Learner
+from sools.core.learners import LEARNERS, Factory, build, named, takes
 from sools.formats.trace import Header, new_header
 from sools.oracle.cases import HardCase
 from sools.oracle.hard import bets, runs, steps, sums
@@ -27,20 +28,36 @@ def hard_cases(
     reference: Factory | None = None,
 ) -> Iterator[HardCase]:
     """The named cases, which are the same for every seed, and then those of the seed, if any."""
-    workshop = Workshop(algorithm, checked_tolerance(tolerance), reference or named(algorithm))
-    yield from workshop.named_cases()
-    if seed is not None:
-        yield from workshop.seeded_cases(Random(checks.whole(seed, "seed")))
+    return Workshop(algorithm, tolerance, reference).cases(seed)
+
+
+def specimen(reference: Factory) -> Learner:
+    """A learner of this kind, on the smallest class."""
+    learner = build(reference, [[[0.0]]], 1.0, 0.5, variance=0.0)
+    if not isinstance(learner, Learner):
+        raise ValueError(f"a reference must be a sools learner, not {learner!r:.60}")
+    return learner
 
 
 class Workshop:
-    def __init__(self, algorithm: str, tolerance: float, reference: Factory) -> None:
-        self.algorithm, self.tolerance, self.reference = algorithm, tolerance, reference
+    def __init__(
+        self, algorithm: str, tolerance: float, reference: Factory | None, plain: bool = False
+    ) -> None:
+        self.algorithm, self.tolerance, self.plain = algorithm, checked_tolerance(tolerance), plain
+        self.reference = reference or named(algorithm)
         self.doubles = tolerance <= SINGLE_PRECISION
-        blank = new_header(algorithm, 1.0, 0.5, variance=0.0, values=[[[0.0]]])
-        self.rules = blank.learner(reference).rules
+        self.rules = specimen(self.reference).rules
         self.spent = 0
         self.written: list[tuple[Script, Header]] = []
+
+    def cases(self, seed: int | None) -> Iterator[HardCase]:
+        yield from self.named_cases()
+        if seed is not None:
+            yield from self.seeded_cases(Random(seed))
+
+    def learner(self, header: Header, functions: FunctionClass | None = None) -> Learner:
+        learner = header.learner(self.reference, functions)
+        return learner.plain() if self.plain else learner
 
     def named_cases(self) -> Iterator[HardCase]:
         settings = Situation(sums.plain_drop)
@@ -63,7 +80,7 @@ class Workshop:
     def seeded_cases(self, random: Random) -> Iterator[HardCase]:
         for shape in runs.SHAPES:
             header = self._header(random, Situation(sums.plain_drop))
-            yield runs.ordinary_run(random, header, shape, lambda h: h.learner(self.reference))
+            yield runs.ordinary_run(random, header, shape, self.learner)
         rounds = 0
         for script, header in random.sample(self.written, len(self.written)):
             if rounds + script.learner.round < SEEDED_ROUNDS and len(script.situation.cast) < 9:
@@ -99,7 +116,7 @@ class Workshop:
         for patience in PATIENCE if warms else [0]:
             if self.spent > MOST_SPENT:
                 break
-            script = Script(situation, partial(header.learner, self.reference), self.tolerance)
+            script = Script(situation, partial(self.learner, header), self.tolerance)
             script.patience = patience
             try:
                 if not situation.cold:
@@ -122,11 +139,15 @@ class Workshop:
         # With more variance, a shallower level would be the first to drop.
         variance = situation.gap / 32 if situation.variance is None else situation.variance
         constant = situation.constant or random.choice((1, 1, 0.5, 0.625, 1.25))
-        settings = {"variance": variance * bound**2, "constant": None}
+        usual, settings = LEARNERS.get(self.algorithm, self.reference), {}
+        own = getattr(self.rules, "constant", getattr(specimen(usual).rules, "constant", 1))
         if takes(self.reference, "constant"):
-            settings["constant"] = constant * getattr(self.rules, "constant", 1)
-        taken = {key: settings[key] for key in settings if takes(self.reference, key)}
-        return new_header(self.algorithm, bound, delta, **taken)
+            settings["constant"] = own * constant
+        elif takes(usual, "constant"):  # the reference has fixed it
+            settings["constant"] = own
+        if takes(self.reference, "variance") or takes(usual, "variance"):
+            settings["variance"] = variance * bound**2
+        return new_header(self.algorithm, bound, delta, **settings)
 
 
 _DEEP = Situation(sums.late_move, "cfeg", cold=True, delta=0.9, variance=0, constant=1 / 4)

@@ -34,7 +34,10 @@ def ordinary_run(
 ) -> HardCase:
     size, contexts, actions = shape
     values = [
-        [[(random.randint(0, 16) / 16 - 0.75) * header.bound for _ in range(actions)] for _ in range(contexts)]
+        [
+            [(random.randint(0, 16) / 16 - 0.75) * header.bound for _ in range(actions)]
+            for _ in range(contexts)
+        ]
         for _ in range(size)
     ]
     reason = "The rewards come from one function, and the reference plays its own choices."
@@ -55,7 +58,7 @@ def random_situations(random: Random) -> Iterator[Situation]:
         for _ in range(random.randint(2, 8)):
             scale = min(s.gap * random.choice((1 / 4, 1 / 2, 1, 1, 2, 4)), 1)
             c, f, g, h = (random.randint(0, 8) / 8 * scale for _ in range(4))
-            reward = random.choice((c, c, f, g, (c + h) / 2, random.randint(-8, 8) / 8))
+            reward = random.choice((c, c, f, g, (c + h) / 2, c + random.randint(-8, 8) / 8))
             s.play(at(c=c, f=(c + f) / 2, g=g, h=h), reward, rounds=random.choice((1, 1, 2, 5)))
         s.edge(g=random.choice((0, s.gap / 2)))
 
