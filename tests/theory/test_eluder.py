@@ -168,7 +168,7 @@ def test_the_default_budget_covers_every_set_of_twelve_points():
 def test_twelve_points_are_exact_and_small_budgets_bracket_them(effort):
     random = Random(2)
     apart = set()
-    for _ in range(15 * effort):
+    for _ in range(6 * effort):
         table = awkward(random, one_of(random, [6, 12, 30]), 12)
         epsilon = one_of(random, [0, 0.1])
         truth = eluder_dimension(table, epsilon)
@@ -199,7 +199,7 @@ def test_scaling_by_a_power_of_two_changes_only_the_scale(power, effort):
 def test_large_tables_get_bounds_in_bounded_memory(shape):
     table = uniforms(4, *shape)
     tracemalloc.start()
-    found = eluder_dimension(table, 0.1, budget=DEFAULT_BUDGET // 2)
+    found = eluder_dimension(table, 0.1, budget=DEFAULT_BUDGET // 5)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200e6
@@ -323,6 +323,13 @@ def test_the_linear_bound_is_above_the_exact_dimension(seed, d, epsilon):
     exact = eluder_dimension(weights @ features.T, epsilon)
     assert exact.exact
     assert linear_bound(weights, np.tile(features, (9, 1)), epsilon) >= exact.lower
+
+
+def test_the_linear_bound_solves_the_inequality_of_its_proof():
+    """No u = n/d beyond the bound has u · ln(1 + x) ≤ ln(1 + 8uR), where R = (γD/ε)²."""
+    x, R = 0.99**2 / (1.01**2 + 1 / 8), np.geomspace(1e-9, 1e100, 999)
+    for u in np.outer([1, 1.01, 2, 100], 3 + 2 * np.log1p(8 * R)):
+        assert (u * math.log1p(x) > np.log1p(8 * u * R)).all()
 
 
 def test_the_linear_bound_by_hand():

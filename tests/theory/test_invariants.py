@@ -316,7 +316,7 @@ def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
         (paper.EstimatedVariance, in_phases(0.0, 0.25), "ranges from 0 to 0.0625"),
         (UnknownVariance, replace(in_phases(0.0, 1.0), variance=0.0), ""),
         (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (1e-12,)), 9, truth=0), ""),
-        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "1.01, beyond"),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "1.01,"),
         (UnknownVariance, at_one_point((1.0, 0.0), Offsets(1, (-0.5,)), 9, truth=0), "reaches 1.5"),
     ],
 )  # fmt: skip

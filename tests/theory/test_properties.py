@@ -38,7 +38,7 @@ class Reach:
         for name, shrank in self.shrank.items():
             print(f"{name} dropped a function in {sum(shrank)} of {len(shrank)} examples")
             # Under loud noise, the paper's radii take longer than a case to drop a close function.
-            least = 1 / 5 if name.startswith("paper") else 1 / 2
+            least = 1 / 3 if name.startswith("paper") else 1 / 2
             assert np.mean(shrank) >= least, f"too many examples of {name} dropped nothing"
 
     def assert_four_bands(self):

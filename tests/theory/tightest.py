@@ -6,7 +6,7 @@ from sools.core.learners import LEARNERS
 from sools.strategies import hostile_cases, realizable_cases, tight_cases
 from sools.theory import check_run
 
-EXAMPLES = 500
+EXAMPLES = 100
 
 
 def tightest(name):
@@ -37,6 +37,6 @@ def tightest(name):
 if __name__ == "__main__":
     columns = {name: tightest(name) for name in LEARNERS}
     print("| check |", " | ".join(f"`{name}`" for name in columns), "|")
-    for label in columns["estimated-variance"]:
+    for label in dict.fromkeys(label for column in columns.values() for label in column):
         cells = [f"{column[label]:.3f}" if label in column else "" for column in columns.values()]
         print(f"| `{label}` |", " | ".join(cells), "|")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from hypothesis import strategies as st
 
 from sools.core.learners import Factory
@@ -71,7 +72,10 @@ def realizable_cases(
     """
     bound = draw(bounds())
     values = draw(tables(bound))
-    laws = st.just(draw(noises(bound))) if same_variance else noises(bound)
+    # Noise as loud as B hides a narrow class for longer than a case lasts.
+    spread = float(np.ptp(values, axis=0).max())
+    laws = noises(draw(st.sampled_from([spread / 4, spread / 2, bound])))
+    laws = st.just(draw(laws)) if same_variance else laws
     phases = draw(_phases(values, laws, own_actions, restrict_actions))
     variance = max(phase.rewards.variance for phase in phases if isinstance(phase.rewards, Noise))
     truth, constant = draw(st.integers(0, len(values) - 1)), draw(st.sampled_from([None, 9.0]))

@@ -23,9 +23,10 @@ def significantly_above(
 def rate_interval(failures: int, runs: int) -> tuple[float, float]:
     """The exact (Clopper–Pearson) two-sided 95% interval."""
     _check_counts(failures, runs)
-    from scipy.stats import binomtest
+    from scipy.special import betaincinv  # scipy.stats takes 0.4 s longer to import
 
-    low, high = binomtest(failures, runs).proportion_ci()
+    low = betaincinv(failures, runs - failures + 1, 0.025) if failures else 0.0
+    high = betaincinv(failures + 1, runs - failures, 0.975) if failures < runs else 1.0
     return float(low), float(high)
 
 

@@ -76,7 +76,7 @@ def checked(values: ArrayLike | FunctionClass, epsilon: float) -> tuple[Floats, 
     if isinstance(values, Table):
         table = values.values
     elif isinstance(values, FunctionClass) or callable(values):
-        raise TypeError("the eluder dimension needs a table: this class does not list its points")
+        raise TypeError("the eluder dimension needs a table. For features, use `linear_bound`")
     else:
         table = checks.reals(values, "the table of values")
         table = Table(table[..., None] if table.ndim == 2 else table).values
