@@ -1,4 +1,4 @@
-"""`sools explain` and `sools.explain`: the numbers, the rounds picked, the verdict and the layout."""
+"""`sools explain` and `sools.explain`: their numbers, rounds, verdict and layout."""
 
 import io
 import json

@@ -67,7 +67,7 @@ def test_a_private_file_is_private_while_it_is_written_and_a_new_one_is_ordinary
     def look(results, file):
         modes.append(stat.S_IMODE(os.fstat(file.fileno()).st_mode))
 
-    monkeypatch.setattr("sools.cli.run.write_curves", look)
+    monkeypatch.setattr("sools.cli.run_report.write_curves", look)
     Path("private").touch(0o600)
     Path("ordinary").touch()
     report(*OLS, "--csv", "private")
@@ -106,7 +106,7 @@ def test_an_output_that_fails_leaves_its_old_file(monkeypatch):
         file.write(b"half")
         raise OSError("no space left")
 
-    monkeypatch.setattr("sools.cli.run.write_curves", fill_the_disk)
+    monkeypatch.setattr("sools.cli.run_report.write_curves", fill_the_disk)
     Path("c.csv").write_text("old")
     report(*OLS, "--csv", "c.csv", "--trace", "t.jsonl", status=2)
     assert sorted(os.listdir()) == ["c.csv", "t.jsonl"] and Path("c.csv").read_text() == "old"

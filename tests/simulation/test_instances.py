@@ -16,7 +16,7 @@ CONTENT = {"values": [[[0.5, 0.25]], [[0.5, 1]]], "bound": 1, "truth": 1}
 def test_a_family_is_seeded_and_within_its_bound(name):
     instance, again, other = built_in(name, 3), built_in(name, 3), built_in(name, 4)
     values = instance.table.values
-    assert values.shape == FAMILIES[name].shape
+    assert values.shape == FAMILIES[name]
     assert 0.25 <= values.min() < values.max() <= 0.75 and instance.bound == 0.5
     assert len(np.unique(values, axis=0)) == len(values)
     assert (values == again.table.values).all() and instance.truth == again.truth
@@ -92,7 +92,6 @@ def test_any_class_of_functions_makes_an_instance():
     )
     others = Instance.of(functions, 1, 2, contexts=contexts), Instance.of(linear.table, 1, 2)
     assert all((each.table.values == table).all() for each in (linear, *others))
-    assert (linear.features == np.array(contexts)).all()
     with pytest.raises(ValueError, match="contexts="):
         Instance.of(functions, 1, 2)
 
@@ -114,7 +113,6 @@ def test_means_need_not_be_in_the_class():
         ({"means": [0, 0]}, "shape"),
         ({"means": [[0, np.nan]]}, "finite"),
         ({"truth": 2}, "too large"),
-        ({"truth": 0, "contexts": []}, "empty"),
     ],
 )
 def test_a_bad_instance_is_refused(given, cause):

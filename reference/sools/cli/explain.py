@@ -13,6 +13,7 @@ from sools.cli import entry
 from sools.cli.options import experiment_from, experiment_options, tolerance_option
 from sools.cli.output import json_option, progress_bar, say, say_json
 from sools.core.learners import takes
+from sools.simulation.players import player_named
 
 
 def _spans(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[range]:
@@ -26,19 +27,13 @@ def _spans(context: click.Context, option: click.Parameter, given: tuple[str, ..
     return spans
 
 
+ROUNDS = "May be repeated.  [default: round 1, and the rounds with a drop]"
+
+
 @click.command()
 @click.argument("trace", required=False)
-@click.option(
-    "--round",
-    "rounds",
-    multiple=True,
-    metavar="N|FIRST-LAST",
-    callback=_spans,
-    help="May be repeated.  [default: round 1, and the rounds with a drop]",
-)
-@click.option(
-    "--show", type=click.IntRange(min=2), default=4, help="Most functions and actions in a table."
-)
+@click.option("--round", "rounds", multiple=True, metavar="N|N-M", callback=_spans, help=ROUNDS)
+@click.option("--show", type=click.IntRange(min=2), default=4, help="Most functions in a table.")
 @click.option("--algorithm", metavar="SPEC", default="unknown-variance", help="As for `sools run`.")
 @click.option("--reference", metavar="SPEC", help="Judge and explain by this learner's rules.")
 @experiment_options(instance="tiny", horizon=1000)
@@ -56,7 +51,7 @@ def explain(trace: str | None, algorithm: str, as_json: bool, **options: Any) ->
         if trace is None:
             if asked["rounds"] and "horizon" not in given:
                 options["horizon"] = max(span[-1] for span in asked["rounds"])
-            experiment, kind = experiment_from(**options), explanation.player(algorithm)
+            experiment, kind = experiment_from(options), player_named(algorithm)
             if "constant" in given and not (takes(kind, "constant") or asked["reference"]):
                 raise ValueError("--constant does not apply to this learner")
             with progress_bar("Running", experiment.horizon) as advance:

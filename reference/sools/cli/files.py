@@ -1,11 +1,11 @@
 """Output files. A regular file is replaced whole, and anything else is written to."""
 
 import contextlib
-import errno
 import os
 import re
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,17 +17,32 @@ from sools.cli.output import REPORT_ASIDE
 
 class _Output(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        name = os.fspath(value)
-        number = descriptor(name)
-        if number is not None and not _is_open(number):  # asked before we open any of our own
-            self.fail(f"{name} is not open", param, ctx)
+        number = descriptor(name := os.fspath(value))
         if ctx and number == 1:
             ctx.meta[REPORT_ASIDE] = True
-        return name if number is not None else super().convert(name, param, ctx)
+        if number is not None:
+            # `entry` has put the null device in place of a closed standard stream.
+            standard = dict(enumerate([sys.__stdin__, sys.__stdout__, sys.__stderr__]))
+            if not standard.get(number, os.path.exists(f"/dev/fd/{number}")):
+                self.fail(f"{name} is not open", param, ctx)
+            return name
+        if not os.path.basename(name):
+            self.fail(f"{name!r} is not the name of a file", param, ctx)
+        try:
+            with contextlib.suppress(FileNotFoundError):
+                os.stat(name)  # refuses a name that is too long, or a loop of links
+            if not is_stream(name):
+                tempfile.TemporaryFile(dir=Path(name).resolve().parent).close()
+        except OSError as error:
+            self.fail(f"{name}: {error.strerror}", param, ctx)
+        return super().convert(name, param, ctx)
 
 
 OUTPUT = _Output(dir_okay=False, readable=False, writable=True)
-"""The type of every output option. Given standard output, it sends the report to standard error."""
+"""Every output option's type. It refuses, before the work, a name that cannot be written.
+
+Given standard output, it sends the report to standard error.
+"""
 
 
 def descriptor(name: str) -> int | None:
@@ -40,6 +55,18 @@ def descriptor(name: str) -> int | None:
         with contextlib.suppress(OSError):
             if os.path.isfile(name) and os.path.samestat(os.stat(name), os.fstat(number)):
                 return number
+    return None
+
+
+def _descriptor_link(name: str) -> re.Match[str] | None:
+    """Follows links one at a time, since the last would lead past the descriptor to its file."""
+    for _ in range(40):
+        folder, last = os.path.split(name)
+        name = os.path.join(os.path.realpath(folder), last)
+        link = re.fullmatch(r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/(?P<number>\d+)", name)
+        if link or not os.path.islink(name):
+            return link
+        name = os.path.join(os.path.dirname(name), os.readlink(name))
     return None
 
 
@@ -59,9 +86,8 @@ def refuse_shared_files(outputs: dict[str, str], inputs: list[tuple[str, str]]) 
 
 
 def _identity(name: str) -> object:
-    number = descriptor(name)
     try:
-        found = os.stat(name if number is None else number)
+        found = os.stat(descriptor(name) or name)
     except OSError:
         return os.path.realpath(name)
     return found.st_dev, found.st_ino
@@ -70,61 +96,26 @@ def _identity(name: str) -> object:
 @contextlib.contextmanager
 def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     """Open an output. A regular file appears complete on success, and otherwise stays as it was."""
-    name = os.fspath(path)
-    number = descriptor(name)
+    number = descriptor(name := os.fspath(path))
     if number == 1:
-        yield (stream := sys.stdout.buffer)
-        stream.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
     elif is_stream(name):
         with open(name, "ab") if number is None else open(os.dup(number), "wb") as file:
             yield file
     else:
-        yield from _replacing(name)
-
-
-def _replacing(name: str) -> Iterator[BinaryIO]:
-    target = Path(os.path.realpath(name))
-    partial = target.with_name(f".sools-{os.urandom(6).hex()}.partial")
-    try:
-        if not os.path.basename(name):
-            raise OSError(errno.EINVAL, "Not the name of a file")
-        old = os.stat(name) if os.path.lexists(target) else None
-        # Private from the start, in case the old file was.
-        mode = 0o600 if old else 0o666
-        file = open(partial, "xb", opener=lambda at, flags: os.open(at, flags, mode))  # noqa: SIM115
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, name) from None
-    try:
-        with file:
-            yield file
-        if old:
-            _inherit(partial, old)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+        target = Path(os.path.realpath(name))
+        # A private folder beside it: nobody can read the new file before it has the old one's mode.
+        with tempfile.TemporaryDirectory(prefix=".sools-", dir=target.parent) as folder:
+            with open(new := Path(folder, "partial"), "wb") as file:
+                yield file
+            if target.exists():
+                _inherit(new, target.stat())
+            new.replace(target)
 
 
 def _inherit(path: Path, old: os.stat_result) -> None:
-    if sys.platform != "win32":
-        for owner, group in (-1, old.st_gid), (old.st_uid, -1):
-            with contextlib.suppress(OSError):  # only root may give a file away
-                os.chown(path, owner, group)
+    for owner, group in [(-1, old.st_gid), (old.st_uid, -1)] * (sys.platform != "win32"):
+        with contextlib.suppress(OSError):  # only root may give a file away
+            os.chown(path, owner, group)
     path.chmod(stat.S_IMODE(old.st_mode))
-
-
-def _descriptor_link(name: str) -> re.Match[str] | None:
-    """Follows links one at a time, since the last would lead past the descriptor to its file."""
-    for _ in range(40):
-        folder, last = os.path.split(name)
-        name = os.path.join(os.path.realpath(folder), last)
-        link = re.fullmatch(r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/(?P<number>\d+)", name)
-        if link or not os.path.islink(name):
-            return link
-        name = os.path.join(os.path.dirname(name), os.readlink(name))
-    return None
-
-
-def _is_open(number: int) -> bool:
-    if number <= 2:  # `entry` has put the null device in place of a closed one
-        return (sys.__stdin__, sys.__stdout__, sys.__stderr__)[number] is not None
-    return os.path.exists(f"/dev/fd/{number}")

@@ -1,18 +1,17 @@
-"""Writing a report. rich is slow to import, so it is loaded on use."""
+"""Writing a report."""
 
 import contextlib
 import sys
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 import msgspec
 
+from sools.simulation.layout import as_text
 from sools.theory.display import number as number
 from sools.theory.display import plural as plural
 from sools.theory.display import printable as printable
 
-COLUMNS = 80
 REPORT_ASIDE = "sools.report_aside"  # set in click's `meta` when a file takes standard output
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -27,10 +26,9 @@ def say(text: str = "") -> None:
     _echo(printable(text))
 
 
-def say_wrapped(text: str, indent: str = "") -> None:
+def say_wrapped(text: str) -> None:
     """A paragraph, in lines that fit an 80-column terminal."""
-    wrapper = textwrap.TextWrapper(COLUMNS, indent, indent, break_on_hyphens=False)
-    say(wrapper.fill(printable(text)))
+    _echo(as_text([text]))
 
 
 def say_json(content: object) -> None:
@@ -40,20 +38,7 @@ def say_json(content: object) -> None:
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
     """A table whose first `left` columns are words, and the rest numbers."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if place < left else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    console = Console(markup=False, emoji=False, highlight=False)
-    # Left to write by itself, rich would turn a closed pipe into exit status 1.
-    with console.capture() as capture:
-        console.print(table)
-    _echo(capture.get().removesuffix("\n"))
+    _echo(as_text([[headings, *rows]], left))
 
 
 @contextlib.contextmanager
@@ -62,7 +47,7 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], obje
     if not sys.stderr.isatty():
         yield lambda steps: None
         return
-    from rich.console import Console
+    from rich.console import Console  # slow to import
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as progress:

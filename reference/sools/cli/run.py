@@ -3,7 +3,6 @@
 import contextlib
 import io
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,131 +10,100 @@ from typing import Any, BinaryIO
 import click
 
 from sools.cli import entry, run_report
-from sools.cli.curves import write_curves
 from sools.cli.files import OUTPUT, is_stream, refuse_shared_files, whole_file
 from sools.cli.options import experiment_from, experiment_options
-from sools.cli.output import json_option, printable, progress_bar, say_json
+from sools.cli.output import json_option, printable, progress_bar, say, say_json, say_wrapped
 from sools.core.learners import LEARNERS, takes
-from sools.loading import load
+from sools.oracle.trace import write_trace
 from sools.simulation import Experiment, Outcome, Results, run_many, simulate
 from sools.simulation.families import FAMILIES
-from sools.simulation.many import MOST_RUNS
-from sools.simulation.players import BASELINES, Factory, learner_in
+from sools.simulation.layout import as_text
+from sools.simulation.play import MOST_RUNS
+from sools.simulation.players import OURS, Factory, learner_in, player_named
 from sools.simulation.results import names_of
 
-MOST_JOBS = 256
-PLOT_FORMATS = ("png", "svg", "pdf")
+SPECS = f"{', '.join(OURS)}, file.py:Name or module:Name. May be repeated.  [default: the first 8]"
+FAILURE = "Keep learners whose assumption is broken, and hold those with no guarantee to delta."
 
 
 @click.command()
-@click.option(
-    "--algorithm",
-    "specs",
-    metavar="SPEC",
-    multiple=True,
-    help=f"{', '.join([*LEARNERS, *BASELINES])}, or your own as file.py:Name or module:Name. "
-    f"May be repeated.  [default: the first {len(LEARNERS)}]",
-)
+@click.option("--algorithm", "specs", metavar="SPEC", multiple=True, help=SPECS)
 @experiment_options(instance="sphere", horizon=20_000)
-@click.option(
-    "--show-failure",
-    is_flag=True,
-    help="Keep learners whose assumption is broken, and hold those with no guarantee to delta.",
-)
+@click.option("--show-failure", is_flag=True, help=FAILURE)
 @click.option("--checks", is_flag=True, help="Print each learner's table of guarantees.")
 @click.option("--bands", is_flag=True, help="As --checks, with every band.")
 @click.option("--runs", type=click.IntRange(1, MOST_RUNS), default=1, help="Runs of each learner.")
-@click.option("--jobs", type=click.IntRange(1, MOST_JOBS), default=1, help="Worker processes.")
+@click.option("--jobs", type=click.IntRange(1, 256), default=1, help="Worker processes.")
 @click.option("--plot", type=OUTPUT, help="Draw the runs in a PNG, SVG or PDF file.")
 @click.option("--csv", type=OUTPUT, help="Write the curves as CSV.")
 @click.option("--trace", type=OUTPUT, help="Write the run of one --algorithm as a trace.")
 @json_option
-def run(
-    specs: tuple[str, ...],
-    show_failure: bool,
-    checks: bool,
-    bands: bool,
-    runs: int,
-    jobs: int,
-    plot: str | None,
-    csv: str | None,
-    trace: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def run(specs: tuple[str, ...], show_failure: bool, runs: int, jobs: int, **options: Any) -> None:
     """Simulate learners and check their guarantees.
 
     An output FILE may be - for standard output, and the report then goes to standard error.
     """
-    given = {"--csv": csv, "--trace": trace, "--plot": plot}
-    outputs = {option: name for option, name in given.items() if name is not None}
-    refuse_shared_files(outputs, _inputs(options["instance"], specs))
-    writers: dict[str, Callable[[Results, BinaryIO], object]] = {"--csv": write_curves}
-    if plot is not None:
-        writers["--plot"] = partial(_write_plot, _plot_format(plot))
-    experiment = experiment_from(**options)
+    outputs = {f"--{key}": options[key] for key in ("csv", "trace", "plot") if options[key]}
+    inputs = [("--algorithm", spec.rpartition(":")[0]) for spec in specs if ".py:" in spec]
+    inputs += [("--instance", options["instance"])] * (options["instance"] not in FAMILIES)
+    refuse_shared_files(outputs, inputs)
+    writers: dict[str, Any] = {"--csv": run_report.write_curves}
+    if options["plot"]:
+        writers["--plot"] = partial(_write_plot, _plot_format(options["plot"]))
+    experiment = experiment_from(options)
 
-    with contextlib.ExitStack() as stack:
-        with contextlib.redirect_stdout(sys.stderr):  # a user's learner may print
-            kinds, broken = _choose(experiment, specs, show_failure)
-            if trace is not None:
-                _check_traceable(experiment, kinds, runs)
-        # Opened first, so that a path that cannot be written is refused before the work.
-        closers = {option: stack.enter_context(contextlib.ExitStack()) for option in outputs}
-        files = {key: closers[key].enter_context(whole_file(name)) for key, name in outputs.items()}
-        rounds = len(kinds) * runs * experiment.horizon
-        with contextlib.redirect_stdout(sys.stderr), progress_bar("Running", rounds) as advance:
-            if trace is not None:
-                from sools.oracle import write_trace
+    aside = contextlib.redirect_stdout(sys.stderr)  # a user's learner may print
+    with aside:
+        kinds, broken = _choose(experiment, specs, show_failure)
+    with aside, progress_bar("Running", len(kinds) * runs * experiment.horizon) as advance:
+        if options["trace"]:
+            if len(kinds) * runs > 1 or not learner_in(experiment.learner(kinds[0])):
+                raise ValueError("a trace holds one run of one --algorithm, a sools.Learner")
+            record = simulate(experiment, kinds[0], progress=advance)
+            results = Results(experiment, {kinds[0]: [Outcome.of(record, experiment.horizon)]})
+            writers["--trace"] = lambda _, file: write_trace(record, file)
+        elif (jobs := min(jobs, len(kinds) * runs)) > 1:
+            from sools.simulation.workers import worker_pool  # slow to import
 
-                record = simulate(experiment, kinds[0], progress=advance)
-                results = Results(experiment, {kinds[0]: [Outcome.of(record, experiment.horizon)]})
-                writers["--trace"] = lambda _, file: write_trace(record, file)
-            elif (jobs := min(jobs, len(kinds) * runs)) > 1:
-                from sools.simulation.workers import worker_pool  # slow to import
+            with worker_pool(jobs, specs) as pool:
+                results = run_many(experiment, kinds, runs, pool, advance)
+        else:
+            results = run_many(experiment, kinds, runs, progress=advance)
 
-                with worker_pool(jobs, [spec for spec in specs if ":" in spec]) as pool:
-                    results = run_many(experiment, kinds, runs, pool, advance)
-            else:
-                results = run_many(experiment, kinds, runs, progress=advance)
-        errors = {}
-        for option, name in outputs.items():
-            try:
-                with closers[option]:
-                    writers[option](results, files[option])
-            except Exception as error:  # the other outputs and the report still go out
-                errors[f"{option} {name} was not written: {entry.cause(error)}"] = error
-
+    errors = {}
+    for option, name in outputs.items():
+        try:
+            with whole_file(name) as file:
+                writers[option](results, file)
+        except Exception as error:  # the other outputs and the report still go out
+            errors[f"{option} {name} was not written: {entry.cause(error)}"] = error
     violations = results.violations(unpromised=show_failure)
-    if as_json:
-        failure = {"ok": False, "error": "; ".join(errors)} if errors else {}
-        say_json({"ok": not violations, **run_report.as_json(results, broken), **failure})
+    if options["as_json"]:
+        report = {"ok": not violations, **run_report.as_json(results), "broken_assumptions": broken}
+        say_json(report | ({"ok": False, "error": "; ".join(errors)} if errors else {}))
     else:
-        run_report.show(results, broken, violations, checks or bands, bands)
-    if any(isinstance(error, BrokenPipeError) for error in errors.values()) and len(errors) == 1:
+        checks = options["checks"] or options["bands"]
+        say(str(results))
+        for why in dict.fromkeys(() if show_failure else broken.values()):
+            names = ", ".join(name for name in broken if broken[name] == why)
+            say_wrapped(f"{names}: left out, as {why}. --show-failure runs it.")
+        fine = "No violation was found." + ("" if checks else " --checks shows each guarantee.")
+        say_wrapped(f"VIOLATED: {', '.join(violations)}." if violations else fine)
+        if checks:
+            say(as_text(run_report.guarantees(results, options["bands"]), left=2))
+    if list(map(type, errors.values())) == [BrokenPipeError]:
         raise BrokenPipeError
     for text in errors:
         click.echo(f"Error: {printable(text)}", err=True)
     entry.finish(1 if violations else 2 if errors else 0)
 
 
-def _inputs(instance: str, specs: tuple[str, ...]) -> list[tuple[str, str]]:
-    files = [("--algorithm", spec.rpartition(":")[0]) for spec in specs if ".py:" in spec]
-    return files if instance in FAMILIES else [("--instance", instance), *files]
-
-
 def _choose(
     experiment: Experiment, specs: tuple[str, ...], show_failure: bool
 ) -> tuple[list[Factory], dict[str, str]]:
     """Who plays, our own first; and how the noise breaks the assumptions of some, by name."""
-    ours: dict[str, Factory] = LEARNERS | BASELINES
-    if unknown := [spec for spec in specs if spec not in ours and ":" not in spec]:
-        raise ValueError(
-            f"unknown algorithm {unknown[0]!r:.60}: choose from {', '.join(ours)}, "
-            "or give file.py:Name or module:Name"
-        )
-    kinds = [kind for name, kind in ours.items() if name in (specs or LEARNERS)]
-    names = names_of(kinds + [load(spec) for spec in specs if spec not in ours])
+    ours = [name for name in OURS if name in (specs or LEARNERS)]
+    names = names_of(map(player_named, [*ours, *specs]))
     if experiment.constant is not None and not any(takes(kind, "constant") for kind in names):
         raise ValueError("--constant applies to none of these learners")
     broken = {name: why for k, name in names.items() if (why := experiment.broken_assumption(k))}
@@ -146,20 +114,12 @@ def _choose(
     return kinds, broken
 
 
-def _check_traceable(experiment: Experiment, kinds: list[Factory], runs: int) -> None:
-    if len(kinds) > 1:
-        raise ValueError("a trace holds one learner: choose it with --algorithm")
-    if runs > 1:
-        raise ValueError("a trace holds one run: leave out --runs")
-    if not learner_in(experiment.learner(kinds[0])):
-        raise ValueError("a trace holds a learner's sets, and this player is no sools.Learner")
-
-
 def _plot_format(name: str) -> str:
-    suffix = Path(name).suffix[1:].lower()
-    if suffix not in PLOT_FORMATS and not is_stream(name):
+    if (suffix := Path(name).suffix.lower()) in (".png", ".svg", ".pdf"):
+        return suffix[1:]
+    if not is_stream(name):
         raise ValueError(f"--plot needs a name that ends in .png, .svg or .pdf, not {name}")
-    return suffix if suffix in PLOT_FORMATS else "png"
+    return "png"
 
 
 def _write_plot(kind: str, results: Results, file: BinaryIO) -> None:

@@ -1,125 +1,92 @@
-"""The report of `sools run`, as tables and as JSON."""
+"""The report of `sools run`, as text, as JSON and as CSV."""
 
-import statistics
-from collections.abc import Sequence
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
+from statistics import mean
+from typing import Any, BinaryIO
 
-from sools.cli.output import say, say_table, say_wrapped
 from sools.simulation import Outcome, Results, mean_and_margin, tallies, truth_losses
+from sools.simulation.layout import Block
 from sools.simulation.outcomes import Tally
-from sools.simulation.results import HEADINGS
 from sools.theory.display import number, plural, printable
 from sools.theory.rates import rate_interval
 
+CURVES = ("regret", "survivors", "widest")
 
-def show(
-    results: Results, broken: dict[str, str], violations: list[str], checks: bool, every_band: bool
-) -> None:
-    for line in results.experiment.describe(results.runs):
-        say_wrapped(line)
-    say()
-    say_table(HEADINGS, results.rows())
-    say()
+
+def guarantees(results: Results, every_band: bool) -> Iterator[Block]:
+    """Each learner's table of checks. Of a check's bands, it has all or else the tightest."""
     if results.runs > 1:
-        say("Figures are means over the runs, and ± is half the 95% interval.")
-    for finding in results.findings():
-        say_wrapped(finding)
-    for why in dict.fromkeys(broken.values()):
-        if names := [n for n in broken if broken[n] == why and n not in results.named]:
-            say_wrapped(f"{', '.join(names)}: left out, as {why}. --show-failure runs it.")
-    verdict = "No violation was found." + ("" if checks else " --checks shows each guarantee.")
-    say_wrapped(f"VIOLATED: {', '.join(violations)}." if violations else verdict)
-    if checks and results.runs > 1:
-        say("Each is shown in the first run that broke it, or else the closest.")
-    for name, runs in results.named.items() if checks else ():
-        if found := tallies(runs):
-            say(f"\n{name}" + (runs[0].label and f" ({runs[0].label})"))
-            _show_guarantees(found, every_band)
-
-
-def _show_guarantees(results: list[Tally], every_band: bool) -> None:
-    if not every_band:
-        by_name: dict[str, list[Tally]] = {}
-        for tally in results:
-            by_name.setdefault(tally.tightest.name, []).append(tally)
-        results = [max(ts, key=lambda t: (t.failures, t.tightest.ratio)) for ts in by_name.values()]
+        yield "Each check is shown in the first run that broke it, or else the closest."
     headings = ["check", "holds", "cases", "observed", "bound", "ratio", "broken in"]
-    say_table(headings, map(_guarantee_row, results), left=2)
-    for check in (tally.tightest for tally in results):
-        remarks = [check.note] if check.note and check.promised else []
-        if check.trivial:
-            remarks.append("trivial, since the worst policy meets it")
-        if remarks:
-            say_wrapped(f"{check.name}: {'; '.join(remarks)}", indent="  ")
+    for runs in (runs for runs in results.values() if runs[0].keeps_set):
+        shown = tallies(runs)
+        if not every_band:
+            ranked = sorted(shown, key=lambda tally: (tally.failures, tally.tightest.ratio))
+            tightest = {tally.tightest.name: tally for tally in ranked}.values()
+            shown = [tally for tally in shown if tally in tightest]
+        yield from ["", runs[0].name + (runs[0].label and f" ({runs[0].label})")]
+        yield [headings, *map(_row, shown)]
+        for tally in shown:
+            if tally.tightest.note and tally.tightest.promised:
+                yield f"  {tally.name}: {tally.tightest.note}."
+        if trivial := [tally.name for tally in shown if tally.tightest.trivial]:
+            yield f"  The worst policy meets these, so they are trivial: {', '.join(trivial)}."
 
 
-def _guarantee_row(tally: Tally) -> list[str]:
+def _row(tally: Tally) -> list[str]:
     check = tally.tightest
-    label = check.name if check.band is None else f"{check.name}, band {check.band}"
     holds = "surely" if check.sure else f"1 - {check.allowed:g}" if check.promised else "no claim"
     if not check.cases:
-        return [label, holds, "0", "", "", "", "unchecked"]
+        return [tally.name, holds, "0", "", "", "", "unchecked"]
     broken = "never" if check.broken_at is None else f"round {check.broken_at:,}"
     if tally.failures and tally.runs > 1:
         broken = plural(tally.failures, "run")
-    figures = [check.cases, check.observed, check.bound]
-    return [label, holds, *map(number, figures), f"{check.ratio:.2g}", broken]
+    figures = map(number, [check.cases, check.observed, check.bound])
+    return [tally.name, holds, *figures, f"{check.ratio:.2g}", broken]
 
 
-def as_json(results: Results, broken: dict[str, str]) -> dict[str, Any]:
+def as_json(results: Results) -> dict[str, Any]:
     experiment, instance = results.experiment, results.experiment.instance
+    sizes = ("functions", "context_count", "actions")
+    settings = ("noise", "contexts", "horizon", "delta", "seed", "constant", "sieve")
     return {
         "instance": printable(instance.name),
-        "functions": instance.table.size,
-        "context_count": instance.table.contexts,
-        "actions": instance.table.actions,
-        "bound": instance.bound,
-        "truth": instance.truth,
-        "misfit": instance.misfit,
-        "noise": experiment.noise,
+        **dict(zip(sizes, instance.table.values.shape, strict=True)),
+        **{key: getattr(instance, key) for key in ("bound", "truth", "misfit")},
+        **{key: getattr(experiment, key) for key in settings},
         "sigma": None if experiment.noise == "bernoulli" else experiment.sigma,
-        "contexts": experiment.contexts,
-        "horizon": experiment.horizon,
-        "delta": experiment.delta,
-        "seed": experiment.seed,
-        "constant": experiment.constant,
-        "sieve": experiment.sieve,
         "learners": {printable(name): _learner_json(runs) for name, runs in results.named.items()},
-        "broken_assumptions": broken,
     }
-
-
-def _interval(samples: Sequence[float]) -> tuple[float, float] | None:
-    mean, margin = map(float, mean_and_margin(samples))
-    return (mean - margin, mean + margin) if len(samples) > 1 else None
 
 
 def _learner_json(runs: list[Outcome]) -> dict[str, Any]:
     regrets, survivors = [run.regret for run in runs], [run.survivors for run in runs]
-    lost, known = truth_losses(runs), runs[0].truth_survived is not None
+    lost, caveat = truth_losses(runs), max(run.caveat for run in runs)
     of_truth = {
         "truth_survived": not lost,
         "truth_lost": lost,
         "truth_lost_interval": rate_interval(lost, len(runs)) if len(runs) > 1 else None,
     }
     of_sets = {
-        "width_sum": statistics.mean(run.width_sum for run in runs),
-        "survivors": statistics.mean(survivors),
+        "width_sum": mean(run.width_sum for run in runs),
+        "survivors": mean(survivors),
         "survivors_interval": _interval(survivors),
         "empty_sets": survivors.count(0),
-        **(of_truth if known else dict.fromkeys(of_truth)),
+        **(dict.fromkeys(of_truth) if runs[0].truth_survived is None else of_truth),
     }
-    caveat = next((run.caveat for run in runs if run.caveat), None)
     return {
         "runs": len(runs),
         "rounds": min(run.rounds for run in runs),
-        "regret": statistics.mean(regrets),
+        "regret": mean(regrets),
         "regret_interval": _interval(regrets),
-        "total_variance": statistics.mean(run.total_variance for run in runs),
+        "total_variance": mean(run.total_variance for run in runs),
         **(of_sets if runs[0].keeps_set else dict.fromkeys(of_sets)),
         "guaranteed": not caveat,
-        "caveat": caveat,
+        "caveat": caveat or None,
         "guarantees": [
             asdict(tally.tightest)
             | {"sure": tally.tightest.sure, "ratio": tally.tightest.ratio}
@@ -127,3 +94,27 @@ def _learner_json(runs: list[Outcome]) -> dict[str, Any]:
             for tally in tallies(runs)
         ],
     }
+
+
+def _interval(samples: Sequence[float]) -> tuple[float, float] | None:
+    centre, margin = map(float, mean_and_margin(samples))
+    return (centre - margin, centre + margin) if len(samples) > 1 else None
+
+
+def write_curves(results: Results, file: BinaryIO) -> None:
+    """A row for each learner and checkpoint: each curve's mean, and its interval if it has one."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(
+        ["learner", "round", *(c + end for c in CURVES for end in ("", "_low", "_high"))]
+    )
+    for name, runs in results.named.items():
+        # A spreadsheet would take some names for formulas.
+        name = "'" * name.lstrip().startswith(("=", "+", "-", "@")) + printable(name)
+        columns = [runs[0].curves.rounds.tolist()]
+        for curve in CURVES:
+            centre, margin = mean_and_margin([getattr(run.curves, curve) for run in runs])
+            centre *= 1 if curve == "regret" or runs[0].keeps_set else math.nan
+            columns += [(centre + offset).tolist() for offset in (0, -margin, margin)]
+        for row in zip(*columns, strict=True):
+            writer.writerow([name, *("" if math.isnan(cell) else cell for cell in row)])
+    file.write(text.getvalue().encode())

@@ -1,19 +1,16 @@
-"""An explanation, laid out as text of 80 columns and as HTML."""
+"""An explanation: which of its rounds are opened, between its setting and its end."""
 
-import textwrap
-from collections.abc import Iterable
 from dataclasses import dataclass
-from html import escape
 from math import inf
 from typing import Any
 
 from sools.explanation.walk import ExplainedRound, Walk
-from sools.explanation.words import Block, blocks_of, drops_table, legend
+from sools.explanation.words import blocks_of, drops_table, legend
 from sools.oracle.verdict import Violation
-from sools.theory.display import html_table, number, plural, printable
+from sools.simulation.layout import Block, as_html, as_text
+from sools.theory.display import number, plural
 
-COLUMNS, MOST_LINES = 80, 300
-_WRAP = textwrap.TextWrapper(COLUMNS, break_on_hyphens=False, max_lines=8, placeholder=" ...").wrap
+MOST_LINES = 300
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +20,6 @@ class Explanation:
     algorithm: str
     setting: list[str]
     walk: Walk
-    regret: float | None
     caveat: str = ""  # why it has no guarantee, if it has none
     violation: Violation | None = None
 
@@ -54,10 +50,10 @@ class Explanation:
         hint = "Not every drop is shown. Open any round N with --round N, or rounds=[N]."
         summary: list[Block] = ["", hint, drops_table(self.steps)]
         end, opened = self._end(), {}
-        room = inf if self.walk.spans else MOST_LINES - len(_lines(start + summary + end))
+        room = inf if self.walk.spans else MOST_LINES - _height(start + summary + end)
         for _, step in sorted(enumerate(self.steps), key=lambda pair: self._rank(*pair)):
             blocks = list(blocks_of(step, learner.rules, truth))
-            if room < inf and (room := room - len(_lines(blocks))) < 0:
+            if room < inf and (room := room - _height(blocks)) < 0:
                 break
             opened[step.round] = blocks
         middle = [block for t in sorted(opened) for block in opened[t]]
@@ -71,9 +67,10 @@ class Explanation:
     def _end(self) -> list[Block]:
         walk = self.walk
         if self.violation:
-            return ["", *f"VIOLATION: {self.violation.describe()}".splitlines()]
+            lines = f"VIOLATION: {self.violation.describe()}".splitlines()
+            return ["", *(line[:600] + " ..." * (len(line) > 600) for line in lines)]
         words = f"Up to round {walk.rounds:,}: {plural(walk.left, 'function')} left"
-        words += "." if self.regret is None else f", regret {number(self.regret)}."
+        words += "." if walk.regret is None else f", regret {number(walk.regret)}."
         if truth := walk.truth:
             fate = f"was lost in round {truth.lost_in:,}" if truth.lost_in else "survived"
             words += f" The true function {fate}."
@@ -82,45 +79,15 @@ class Explanation:
         return ["", words] if walk.left else ["", empty, words]
 
     def __str__(self) -> str:
-        return "\n".join(_lines(self._blocks()))
+        return as_text(self._blocks())
 
     def __repr__(self) -> str:
         end = "VIOLATION" if self.violation else f"{plural(self.walk.left, 'function')} left"
         return f"<Explanation of {self.algorithm!r:.60} up to round {self.walk.rounds:,}: {end}>"
 
     def _repr_html_(self) -> str:
-        # MathJax would otherwise take the text between two dollar signs for a formula.
-        return '<div class="tex2jax_ignore mathjax_ignore">{}</div>'.format(
-            "".join(
-                f"<p>{escape(block)}</p>"
-                if isinstance(block, str)
-                else html_table(block[0], block[1:])
-                for block in self._blocks()
-                if block
-            )
-        )
+        return as_html(self._blocks())
 
 
-def _lines(blocks: Iterable[Block]) -> list[str]:
-    return [
-        line
-        for block in blocks
-        for line in ((_WRAP(printable(block)) or [""]) if isinstance(block, str) else _table(block))
-    ]
-
-
-def _table(rows: list[list[str]]) -> list[str]:
-    """Columns that do not fit go on below, beside the first two."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    parts, lines = [[1]], []
-    for column in range(2, len(widths)):
-        if widths[0] + sum(widths[place] + 2 for place in (*parts[-1], column)) > COLUMNS:
-            parts.append([1])
-        parts[-1].append(column)
-    for part in parts:
-        head, *body = (
-            printable(row[0].ljust(widths[0]) + "".join(row[i].rjust(widths[i] + 2) for i in part))
-            for row in rows
-        )
-        lines += [head, "─" * len(head), *body]
-    return lines
+def _height(blocks: list[Block]) -> int:
+    return as_text(blocks).count("\n") + 1

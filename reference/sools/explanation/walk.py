@@ -81,6 +81,8 @@ class Walk:
 
     def __init__(self, spans: Sequence[range], most: int) -> None:
         self.spans, self.most = spans, most
+        self.last = max((span[-1] for span in spans), default=0)
+        self.regret: float | None = None  # of the whole run, once it is known
         self.means: Floats | None = None  # [context, action], where a simulation knows them
         self.steps: list[ExplainedRound] = []
         self.rounds = self.lazy = 0

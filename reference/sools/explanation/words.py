@@ -10,9 +10,9 @@ from sools.core.levels import LEVELS
 from sools.definition.rules import Rules
 from sools.explanation.walk import ExplainedRound, Play
 from sools.oracle.verdict import Truth
+from sools.simulation.layout import Block
 from sools.theory.display import number, plural
 
-Block = str | list[list[str]]  # a paragraph, or a table under its headings
 MOST_NAMED = 30  # dropped functions listed in one round
 MOST_ROWS = 25  # of the summary
 
@@ -36,7 +36,7 @@ def legend(learner: Learner) -> list[Block]:
 
 def drops_table(steps: Sequence[ExplainedRound]) -> Block:
     """A row for each round with a drop, or for several where they are many."""
-    steps, rows = [step for step in steps if step.dropped], []
+    steps, rows = [step for step in steps if step.dropped], [["rounds", "dropped", "left", "by"]]
     size = len(steps) // MOST_ROWS + 1
     for group in (steps[start : start + size] for start in range(0, len(steps), size)):
         rounds = "-".join(dict.fromkeys(str(step.round) for step in (group[0], group[-1])))
@@ -45,7 +45,7 @@ def drops_table(steps: Sequence[ExplainedRound]) -> Block:
         bets = any(x >= (step.wealth_limit or 0) for step in group for x in step.log_wealths or ())
         causes = ", ".join([_levels(levels)] * bool(levels) + ["wealth"] * bets)
         rows.append([rounds, f"{group[0].survivors - left:,}", f"{left:,}", causes])
-    return [["rounds", "dropped", "left", "by"], *rows]
+    return rows
 
 
 def blocks_of(step: ExplainedRound, rules: Rules, truth: Truth | None) -> Iterator[Block]:
@@ -70,25 +70,20 @@ def _level_blocks(step: ExplainedRound) -> Iterator[Block]:
         terms.append([i, f"{each.rounds:,}", f"f{each.centre}", number(each.loss), *values, radius])
         distances.append([i, radius, *(marked(D, each.radius < D) for D in each.distances)])
     if step.log_wealths is not None and (limit := step.wealth_limit) is not None:
-        distances.append(
-            ["ln K", number(limit), *(marked(x, x >= limit) for x in step.log_wealths)]
-        )
+        wealths = (marked(x, x >= limit) for x in step.log_wealths)
+        distances.append(["ln K", number(limit), *wealths])
     if terms:
-        yield [["level", "rounds", "centre", "loss W", *names, "radius"], *terms]
-        yield ""
+        yield from [[["level", "rounds", "centre", "loss W", *names, "radius"], *terms], ""]
     if distances:
         yield [["level", "radius", *(f"D(f{f})" for f in step.shown)], *distances]
-    notes = []
     if distances and (hidden := step.survivors - len(step.shown)):
-        notes.append(f"{plural(hidden, 'function')} not shown.")
+        yield f"{plural(hidden, 'function')} not shown."
     if step.idle_levels:
-        notes.append(f"Active, but with no round to go on: {_levels(step.idle_levels)}.")
+        yield f"Active, but with no round to go on: {_levels(step.idle_levels)}."
     elif not step.levels:
-        notes.append("No level is active.")
+        yield "No level is active."
     if step.lazy:
-        notes.append("This round is lazy: it skips the step, so nothing is dropped.")
-    if notes:
-        yield " ".join(notes)
+        yield "This round is lazy: it skips the step, so nothing is dropped."
 
 
 def _levels(levels: Sequence[int]) -> str:
@@ -108,27 +103,20 @@ def _drop_blocks(step: ExplainedRound, truth: int | None) -> Iterator[Block]:
     if others := sorted(set(step.dropped) - set(step.shown)):
         rest = f" and {len(others) - MOST_NAMED:,} more" * (len(others) > MOST_NAMED)
         yield f"Also drops {', '.join(f'f{f}' for f in others[:MOST_NAMED])}{rest}."
-        if outside := [f"{x.outside:,} at level {x.level}" for x in step.levels if x.outside]:
-            yield f"Beyond the radius in all: {', '.join(outside)}."
     if not step.as_reference:
-        yield (
-            "This is not the step that these numbers give. It can be legal only with another "
-            "centre of the same loss, or within the tolerance."
-        )
+        yield "This is not the step that these numbers give."
+        yield "It can be legal only with another centre of the same loss, or within the tolerance."
 
 
 def _reasons(step: ExplainedRound, place: int) -> str:
     """Why the rules drop the function shown at this place; empty if they keep it."""
     reasons, logs, limit = [], step.log_wealths, step.wealth_limit
     if against := [each for each in step.levels if each.distances[place] > each.radius]:
-        first, *others = against
+        first, others = against[0], [each.level for each in against[1:]]
         distance, radius = _apart(first.distances[place], first.radius)
-        reasons.append(
-            f"at level {first.level}, its distance {distance} from f{first.centre} "
-            f"exceeds the radius {radius}"
-        )
-        if others:
-            reasons.append(f"likewise at {_levels([each.level for each in others])}")
+        beyond = f"its distance {distance} from f{first.centre} exceeds the radius {radius}"
+        reasons += [f"at level {first.level}, {beyond}"]
+        reasons += [f"likewise at {_levels(others)}"] * bool(others)
     if logs is not None and limit is not None and logs[place] >= limit:
         reached = f"ln K = {number(logs[place])}, and the limit is {number(limit)}"
         reasons.append(f"the bet against it has reached {reached}")

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+from functools import partial
 from typing import Any
 
 # matplotlib refuses to load if this names a backend that is not installed. We use none.
@@ -17,30 +18,20 @@ if _backend:
         rcParams["backend"] = _backend
 
 # Starting from the defaults keeps a user's matplotlibrc from sending their file's name to TeX.
-STYLE: list[Any] = [
-    "default",
-    {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False},
-]
+_OURS: Any = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
+styled = partial(style.context, ["default", _OURS])
 
 
-class _Canvas(Figure):
+class Canvas(Figure):
+    """Jupyter shows it with no backend."""
+
     def savefig(self, *arguments: Any, **settings: Any) -> None:
-        with style.context(STYLE):
+        with styled():
             super().savefig(*arguments, **settings)
 
     def _repr_png_(self) -> bytes:
         self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
-
-
-def canvas(width: float, height: float) -> Figure:
-    """An empty figure, in inches. Jupyter shows it with no backend."""
-    return _Canvas(figsize=(width, height), layout="constrained")
-
-
-def styled() -> contextlib.AbstractContextManager[None]:
-    """Within this, drawing follows `STYLE`."""
-    return style.context(STYLE)
 
 
 def drawable(text: str, longest: int) -> str:

@@ -6,7 +6,6 @@ from random import Random
 from typing import Any
 
 from sools.core import checks
-from sools.core.checks import ROUNDING
 from sools.core.learner import Learner
 from sools.core.learners import build, takes
 from sools.core.sieve import Sieved
@@ -15,18 +14,16 @@ from sools.simulation.instances import Instance
 from sools.simulation.noise import Law, laws_of
 from sools.simulation.players import Factory, learner_in, name_of
 from sools.theory.assumptions import broken_variances
-from sools.theory.display import html_table
 
 CONTEXT_ORDERS = ("iid", "cyclic", "adversarial")
-LONGEST_HORIZON = 5_000_000
-"""A run's record takes about 300 bytes a round while it is checked."""
+LONGEST_HORIZON = 5_000_000  # a run's record takes about 300 bytes a round while it is checked
 
 
 @dataclass(frozen=True, repr=False)
 class Experiment:
     instance: Instance
     noise: str = "two-point"
-    sigma: float = 0.01
+    sigma: float = None  # type: ignore[assignment]  # None becomes B/50
     contexts: str = "iid"
     horizon: int = 20_000
     delta: float = 0.05
@@ -36,37 +33,27 @@ class Experiment:
     sieve: bool = False
 
     def __post_init__(self) -> None:
-        if self.contexts not in CONTEXT_ORDERS:
-            raise ValueError(f"contexts must be one of {CONTEXT_ORDERS}, not {self.contexts!r}")
-        object.__setattr__(self, "horizon", checks.count(self.horizon, "horizon"))
+        sigma = self.instance.bound / 50 if self.sigma is None else self.sigma
+        vars(self).update(sigma=sigma, horizon=checks.count(self.horizon, "horizon"))
         if self.horizon > LONGEST_HORIZON:
             raise ValueError(f"horizon {self.horizon:,} is past the limit of {LONGEST_HORIZON:,}")
+        if self.contexts not in CONTEXT_ORDERS:
+            raise ValueError(f"contexts must be one of {CONTEXT_ORDERS}, not {self.contexts!r}")
         self.draws("noise", 0)  # refuses a bad seed
         checks.delta(self.delta)
         if self.variance is not None:
             checks.variance(self.variance)
         if self.constant is not None:
             checks.constant(self.constant)
-        size = max(max(law.up.max(), law.down.max()) for law in self.laws)
-        if size > self.instance.bound * (1 + ROUNDING):
-            raise ValueError(
-                f"{self.noise} noise reaches {size:g}, beyond the bound {self.instance.bound:g}: "
-                "lower sigma or raise the bound"
-            )
-        if self.instance.truth is None:
-            self._check_rewards()
-
-    def _check_rewards(self) -> None:
-        """A learner refuses a reward that is beyond B of every function. Say so before the run."""
-        instance = self.instance
-        for law in self.laws:
-            for rewards in instance.means + law.up, instance.means - law.down:
-                gap = abs(instance.table.rows - rewards.reshape(-1, 1)).min(axis=1).max()
-                if gap > instance.bound * (1 + ROUNDING):
-                    raise ValueError(
-                        f"a reward can be {gap:g} from the nearest function, beyond the bound "
-                        f"{instance.bound:g}: raise the bound"
-                    )
+        instance, reach = self.instance, self.instance.bound * (1 + checks.ROUNDING)
+        beyond = f"beyond the bound {instance.bound:g}: lower sigma or raise the bound"
+        for noise in (end for law in self.laws for end in (law.up, -law.down)):
+            if (size := abs(noise).max()) > reach:
+                raise ValueError(f"{self.noise} noise reaches {size:g}, {beyond}")
+            if instance.truth is None:  # or the learner would refuse a reward during the run
+                gaps = abs(instance.table.rows - (instance.means + noise).reshape(-1, 1))
+                if (gap := gaps.min(axis=1).max()) > reach:
+                    raise ValueError(f"a reward can be {gap:g} from the nearest function, {beyond}")
 
     @cached_property
     def laws(self) -> list[Law]:
@@ -106,10 +93,7 @@ class Experiment:
         parts += [f"seed {self.seed}"] + [f"{runs:,} runs"] * (runs > 1) + ["sieved"] * self.sieve
         settings = {"variance": self.variance, "constant": self.constant}
         parts += [f"{name} {value:g}" for name, value in settings.items() if value is not None]
-        return self.instance.describe(self.contexts), ", ".join(parts)
+        return self.instance.describe(f" ({self.contexts})"), ", ".join(parts)
 
     def __repr__(self) -> str:
         return f"<Experiment on {'; '.join(self.describe())}>"
-
-    def _repr_html_(self) -> str:
-        return html_table(["instance", "play"], [self.describe()])

@@ -4,74 +4,42 @@ Every law here has two values, +up and −down. Mean 0 then fixes the rest: the 
 down/(up + down), and the variance is up · down.
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sools.core import checks
 from sools.core.checks import Floats
 
-BURST_ROUNDS, QUIET_ROUNDS = 25, 375
+NOISES = ("two-point", "skewed", "bernoulli", "bursts", "by-action")
 
 
-@dataclass(frozen=True)
-class Law:
+class Law(NamedTuple):
     """The law at each point, for a stretch of rounds. A noise repeats its laws in turn."""
 
-    rounds: int
     up: Floats  # indexed [context, action]
     down: Floats
-
-
-def _law(means: Floats, up: Floats | float, down: Floats | float, rounds: int = 1) -> Law:
-    return Law(rounds, np.broadcast_to(up, means.shape), np.broadcast_to(down, means.shape))
-
-
-def two_point(means: Floats, sigma: float) -> list[Law]:
-    """±σ."""
-    return [_law(means, sigma, sigma)]
-
-
-def skewed(means: Floats, sigma: float) -> list[Law]:
-    """+3σ one time in ten, and otherwise −σ/3."""
-    return [_law(means, 3 * sigma, sigma / 3)]
-
-
-def bernoulli(means: Floats, sigma: float) -> list[Law]:
-    """Rewards of 0 or 1. The means set the variance, so σ plays no part."""
-    if means.min() < 0 or means.max() > 1:
-        raise ValueError("Bernoulli rewards need the true means to lie in [0, 1]")
-    return [_law(means, 1 - means, means)]
-
-
-def bursts(means: Floats, sigma: float) -> list[Law]:
-    """±4σ in one sixteenth of the rounds and none in the rest, so σ² on average."""
-    loud = sigma * math.sqrt((BURST_ROUNDS + QUIET_ROUNDS) / BURST_ROUNDS)
-    return [_law(means, loud, loud, BURST_ROUNDS), _law(means, 0.0, 0.0, QUIET_ROUNDS)]
-
-
-def by_action(means: Floats, sigma: float) -> list[Law]:
-    """Noise on the even actions only, so that σ² is the average over the actions."""
-    noisy = np.arange(means.shape[1]) % 2 == 0
-    size = noisy * sigma / math.sqrt(noisy.mean())
-    return [_law(means, size, size)]
-
-
-NOISES: dict[str, Callable[[Floats, float], list[Law]]] = {
-    "two-point": two_point,
-    "skewed": skewed,
-    "bernoulli": bernoulli,
-    "bursts": bursts,
-    "by-action": by_action,
-}
+    rounds: int = 1
 
 
 def laws_of(name: str, means: Floats, sigma: float) -> list[Law]:
-    """The named noise around the true `means`."""
-    if name not in NOISES:
-        raise ValueError(f"unknown noise {name!r}: choose from {', '.join(NOISES)}")
+    """The named noise around the true `means`. But for Bernoulli's, its mean variance is σ²."""
     if checks.real(sigma, "sigma") < 0:
         raise ValueError(f"sigma must not be negative, but is {sigma}")
-    return NOISES[name](means, sigma)
+    size = np.full(means.shape, float(sigma))
+    match name:
+        case "two-point":
+            return [Law(size, size)]
+        case "skewed":  # up one time in ten
+            return [Law(3 * size, size / 3)]
+        case "bernoulli":  # rewards of 0 or 1
+            if means.min() < 0 or means.max() > 1:
+                raise ValueError("Bernoulli rewards need the true means to lie in [0, 1]")
+            return [Law(1 - means, means)]
+        case "bursts":  # in one sixteenth of the rounds
+            return [Law(4 * size, 4 * size, rounds=25), Law(0 * size, 0 * size, rounds=375)]
+        case "by-action":  # on the even actions only
+            even = np.arange(means.shape[1]) % 2 == 0
+            size = size * even / np.sqrt(even.mean())
+            return [Law(size, size)]
+    raise ValueError(f"unknown noise {name!r}: choose from {', '.join(NOISES)}")

@@ -15,6 +15,7 @@ from sools.theory import Check, Report, Run, check_run
 from sools.theory.display import html_table, number
 from sools.theory.rates import significantly_above
 
+HEADINGS = ("learner", "regret", "Σω", "survivors", "f* lost", "guarantees")
 UNCHECKED = Report((), {}, "it has no guarantee, and only its regret is measured")
 
 
@@ -80,19 +81,12 @@ class Outcome:
         """Why the learner has no guarantee in this run. It is empty if it has."""
         return self.report.caveat
 
-    def _summary(self) -> dict[str, str]:
-        summary = {"rounds": f"{self.rounds:,}", "regret": number(self.regret)}
-        if self.keeps_set:
-            summary |= {"Σω": number(self.width_sum), "survivors": f"{self.survivors:,}"}
-        return summary | {"guarantees": standing([self]) + (self.caveat and f" ({self.caveat})")}
-
     def __repr__(self) -> str:
-        parts = (f"{key} {text}" for key, text in self._summary().items())
-        return f"<Outcome of {self.name}: {', '.join(parts)}>"
+        cells = ", ".join(map(" ".join, zip(HEADINGS, row([self]), strict=True)))
+        return f"<Outcome: {cells}{self.caveat and f' ({self.caveat})'}>"
 
     def _repr_html_(self) -> str:
-        summary = self._summary()
-        return html_table(["learner", *summary], [[self.name, *summary.values()]])
+        return html_table(HEADINGS, [row([self])], self.caveat)
 
 
 def mean_and_margin(samples: ArrayLike) -> tuple[Floats, Floats]:
@@ -122,6 +116,11 @@ class Tally:
     runs: int
 
     @property
+    def name(self) -> str:
+        check = self.tightest
+        return check.name if check.band is None else f"{check.name} (band {check.band})"
+
+    @property
     def violated(self) -> bool:
         """A sure check broke, or a probable one failed far too often, promised or not."""
         if self.tightest.sure:
@@ -143,10 +142,22 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     return sorted(result, key=lambda t: (not t.tightest.sure, t.tightest.band or 0))
 
 
-def standing(outcomes: Sequence[Outcome]) -> str:
-    """Whether a learner's guarantees held, in a word or three."""
-    if any(tally.violated and tally.tightest.promised for tally in tallies(outcomes)):
-        return "VIOLATED"
-    if failed := sum(any(c.promised for c in outcome.report.events) for outcome in outcomes):
-        return "one failed" if len(outcomes) == 1 else f"failed in {failed:,}"
-    return "none" if any(outcome.caveat for outcome in outcomes) else "held"
+def row(runs: Sequence[Outcome]) -> list[str]:
+    """One learner's cells under `HEADINGS`."""
+    first, lost = runs[0], truth_losses(runs)
+    fate = f"{lost:,} of {len(runs):,}" if len(runs) > 1 else "yes" if lost else "no"
+    means = np.mean([(run.width_sum, run.survivors) for run in runs], axis=0)
+    of_set = [*map(number, means), "-" if first.truth_survived is None else fate]
+    standing = "none" if any(run.caveat for run in runs) else "held"
+    if any(tally.violated and tally.tightest.promised for tally in tallies(runs)):
+        standing = "VIOLATED"
+    elif failed := sum(any(check.promised for check in run.report.events) for run in runs):
+        standing = "one failed" if len(runs) == 1 else f"failed in {failed:,}"
+    regret = with_margin([run.regret for run in runs])
+    return [first.name, regret, *(of_set if first.keeps_set else "---"), standing]
+
+
+def with_margin(samples: Sequence[float]) -> str:
+    """The mean, ± half its 95% interval if there are several."""
+    mean, margin = map(float, mean_and_margin(samples))
+    return number(mean) + (f" ± {number(float(f'{margin:.2g}'))}" if len(samples) > 1 else "")

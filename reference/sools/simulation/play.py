@@ -1,36 +1,41 @@
-"""One seeded run of one learner."""
+"""Playing an experiment: one seeded run, or many, here or on any executor."""
 
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from functools import partial
 from itertools import chain, cycle, islice, repeat
 from random import Random
 
 from sools.core import checks
 from sools.core.learner import Learner
 from sools.simulation.experiment import Experiment
-from sools.simulation.players import Bystander, Factory, learner_in
+from sools.simulation.outcomes import Outcome
+from sools.simulation.players import Bystander, Factory, learner_in, name_of
+from sools.simulation.results import Results
 from sools.theory import Recorder, Run
 from sools.theory.noise import two_point_draw
 
+Progress = Callable[[int], object]  # is told of rounds played
 STRIDE = 1000  # rounds between two reports of progress
+MOST_RUNS = 10_000
+
+
+def silent(rounds: int) -> None:
+    pass
 
 
 def simulate(
-    experiment: Experiment,
-    kind: Factory,
-    run: int = 0,
-    progress: Callable[[int], object] = lambda rounds: None,
+    experiment: Experiment, kind: Factory, run: int = 0, progress: Progress = silent
 ) -> Run:
-    """Play run number `run`, until the horizon or an empty set.
-
-    All learners get the same random draws in the same run. `progress` is told of rounds played.
-    """
+    """Play run number `run`, until the horizon or an empty set. All kinds get the same draws."""
     instance, player = experiment.instance, experiment.learner(kind, run)
     learner = learner_in(player) or Bystander(instance.table, instance.bound, experiment.delta)
     outsider = isinstance(learner, Bystander)
-    unrealized = instance.means if instance.truth is None else None
-    recorder = Recorder(learner if outsider else player, instance.truth, means=unrealized)
+    recorded = learner if outsider else player
+    recorder = Recorder(recorded, instance.truth, means=instance.outside_means)
     means, actions = instance.means.tolist(), instance.table.actions
-    laws = [repeat((p.up.tolist(), p.down.tolist()), p.rounds) for p in experiment.laws]
+    laws = [repeat((law.up.tolist(), law.down.tolist()), law.rounds) for law in experiment.laws]
     rounds = zip(
         _contexts(experiment, learner, player.act, experiment.draws("contexts", run)),
         cycle(chain(*laws)),
@@ -68,3 +73,33 @@ def _contexts(
         widest = max(range(count), key=lambda x: learner.width(x, act(x)))
         while learner.members is members:
             yield widest
+
+
+def run_many(
+    experiment: Experiment,
+    kinds: Iterable[Factory],
+    runs: int = 1,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Results:
+    """Play and check runs 0 … runs − 1 of each class or factory. The executor changes no result."""
+    if (runs := checks.count(runs, "runs")) > MOST_RUNS:
+        raise ValueError(f"{runs:,} runs are past the limit of {MOST_RUNS:,}")
+    outcomes: dict[Factory, list[Outcome]] = {kind: [] for kind in kinds}
+    tasks = [(kind, run) for kind in outcomes for run in range(runs)]
+    play = partial(_outcome, experiment, silent if executor else progress)
+    played = executor.map(play, tasks) if executor else (play(task) for task in tasks)
+    for (kind, _), outcome in zip(tasks, played, strict=True):
+        outcomes[kind].append(outcome)
+        if executor:
+            progress(experiment.horizon)
+    return Results(experiment, outcomes)
+
+
+def _outcome(experiment: Experiment, progress: Progress, task: tuple[Factory, int]) -> Outcome:
+    try:
+        return Outcome.of(simulate(experiment, *task, progress), experiment.horizon)
+    except (Exception, SystemExit) as error:  # a note, unlike a traceback, outlives a worker
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        error.add_note(f"in {name_of(task[0])}, at {place.filename}, line {place.lineno}")
+        raise

@@ -9,8 +9,10 @@ import numpy as np
 
 from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
+from sools.core.learners import LEARNERS
 from sools.core.sieve import Sieved
-from sools.definition.rules import Rules
+from sools.definition.paper import Algorithm2
+from sools.loading import load
 from sools.simulation.draws import uniforms
 
 Factory = Callable[..., Any]
@@ -50,10 +52,10 @@ class Greedy:
         self.losses += np.square(self.functions.column(context, action)[self.order] - reward)
 
 
-BASELINES: dict[str, Factory] = {"uniform": Uniform, "greedy": Greedy}
+OURS: dict[str, Factory] = {**LEARNERS, "uniform": Uniform, "greedy": Greedy}
 
 
-class _NoLevels(Rules):
+class _NoLevels(Algorithm2):
     def levels(self, t: int) -> range:
         return range(0)
 
@@ -63,14 +65,21 @@ class _NoLevels(Rules):
     def radius(self, i: int, t: int, W: float, variance: float) -> float:
         raise NotImplementedError
 
-    def governing_level(self, band: int) -> int:
-        return 0
-
 
 class Bystander(Learner):
     """Keeps every function. It is recorded in place of a player that is no learner."""
 
     definition, name = _NoLevels, "a player with no set"
+
+
+def player_named(spec: str) -> Factory:
+    """A learner's or a baseline's name, `file.py:Name` or `module:Name`."""
+    if ":" not in spec and spec not in OURS:
+        raise ValueError(
+            f"unknown algorithm {spec!r:.60}: choose from {', '.join(OURS)}, "
+            "or give file.py:Name or module:Name"
+        )
+    return OURS.get(spec) or load(spec)
 
 
 def learner_in(player: object) -> Learner | None:

@@ -1,24 +1,15 @@
 """The outcomes of several learners in one experiment, and what they show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from html import escape
 
 from sools.simulation.experiment import Experiment
-from sools.simulation.outcomes import (
-    Outcome,
-    Tally,
-    mean_and_margin,
-    standing,
-    tallies,
-    truth_losses,
-)
+from sools.simulation.layout import Block, as_html, as_text
+from sools.simulation.outcomes import HEADINGS, Outcome, Tally, row, tallies
+from sools.simulation.outcomes import with_margin as with_margin
 from sools.simulation.players import Factory, name_of
-from sools.theory.display import html_table, number, plural
 from sools.theory.rates import FALSE_ALARM, rate_interval
-
-HEADINGS = ("learner", "regret", "Σω", "survivors", "f* lost", "guarantees")
 
 
 def names_of(kinds: Iterable[Factory]) -> dict[Factory, str]:
@@ -62,81 +53,59 @@ class Results(dict[Factory, list[Outcome]]):
         ]
         return list(dict.fromkeys(found))
 
-    def rows(self) -> list[list[str]]:
-        """A row for each learner, under `HEADINGS`."""
-        return [
-            [name, with_margin([run.regret for run in runs]), *_set_cells(runs), standing(runs)]
-            for name, runs in self.named.items()
-        ]
-
-    def findings(self) -> list[str]:
+    def findings(self) -> Iterator[str]:
         """What the table leaves unsaid. Learners of which the same is true share a sentence."""
         subjects = defaultdict(list)
         for name, runs in self.named.items():
             for finding in _findings(runs):
                 subjects[finding].append(name)
-        everyone = list(self.named) if len(self) > 1 else None
-        findings = [
-            f"{'Each learner' if names == everyone else ', '.join(names)}: {finding}."
-            for finding, names in subjects.items()
+        for finding, names in subjects.items():
+            everyone = len(names) == len(self) > 1
+            yield f"{'Each learner' if everyone else ', '.join(names)}: {finding}."
+
+    def _blocks(self) -> Iterator[Block]:
+        yield from [
+            *self.experiment.describe(self.runs),
+            "",
+            [HEADINGS, *map(row, self.values())],
+            "",
         ]
+        if self.runs > 1:
+            yield "Figures are means over the runs, and ± is half the 95% interval."
         if self.experiment.instance.truth is None:
-            findings.insert(0, "Regret is measured against the true means.")
-        return findings
+            yield "Regret is measured against the true means."
+        yield from self.findings()
 
     def __repr__(self) -> str:
-        rows = [HEADINGS, *self.rows()]
-        first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
-        table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]) for row in rows]
-        return "\n".join([*self.experiment.describe(self.runs), *table, *self.findings()])
+        return as_text(self._blocks())
 
     def _repr_html_(self) -> str:
-        table = html_table(HEADINGS, self.rows(), "; ".join(self.experiment.describe(self.runs)))
-        return table + "".join(f"<p>{escape(finding)}</p>" for finding in self.findings())
-
-
-def with_margin(samples: Sequence[float]) -> str:
-    """The mean, ± half its 95% interval if there are several."""
-    mean, margin = map(float, mean_and_margin(samples))
-    return number(mean) + (f" ± {number(float(f'{margin:.2g}'))}" if len(samples) > 1 else "")
-
-
-def _set_cells(runs: list[Outcome]) -> list[str]:
-    if not runs[0].keeps_set:
-        return ["-", "-", "-"]
-    means = mean_and_margin([(run.width_sum, run.survivors) for run in runs])[0].tolist()
-    lost = truth_losses(runs)
-    fate = f"{lost:,} of {len(runs):,}" if len(runs) > 1 else "yes" if lost else "no"
-    return [*map(number, means), "-" if runs[0].truth_survived is None else fate]
+        return as_html(self._blocks())
 
 
 def _findings(runs: list[Outcome]) -> Iterator[str]:
-    caveat = next((run.caveat for run in runs if run.caveat), "")
-    if caveat:
+    if caveat := max(run.caveat for run in runs):
         yield caveat if "guarantee" in caveat else f"no guarantee, as {caveat}"
     if emptied := [run.rounds for run in runs if not run.survivors]:
-        when = (
-            f"after round {emptied[0]:,}" if len(runs) == 1 else f"in {plural(len(emptied), 'run')}"
-        )
+        when = f"in {len(emptied):,} of the runs" if runs[1:] else f"after round {emptied[0]:,}"
         yield (
             f"its set emptied {when}, so no function of the class fits the rewards as its radii "
             "demand. Regret counts up to there"
         )
     for tally in tallies(runs):
         check = tally.tightest
-        what = check.name if check.band is None else f"{check.name} (band {check.band})"
         if check.sure and tally.failures:
-            yield f"{what}, which holds surely, broke in round {check.broken_at:,}"
+            yield f"{tally.name}, which holds surely, broke in round {check.broken_at:,}"
         elif tally.failures and check.promised and len(runs) == 1:
             yield (
-                f"{what} failed in round {check.broken_at:,}, as it may with probability "
+                f"{tally.name} failed in round {check.broken_at:,}, as it may with probability "
                 f"{check.allowed:g}. One run cannot tell bad luck from a fault: try more runs"
             )
         elif len(runs) > 1 and (tally.failures or (check.promised and check.name == "coverage")):
-            yield _rate(what, tally)
+            yield _rate(tally)
 
 
-def _rate(what: str, tally: Tally) -> str:
+def _rate(tally: Tally) -> str:
     failures, runs, allowed = tally.failures, tally.runs, tally.tightest.allowed
     low, high = rate_interval(failures, runs)
     if tally.violated:
@@ -151,6 +120,6 @@ def _rate(what: str, tally: Tally) -> str:
     else:
         meaning = f"within the {allowed:g} allowed"
     return (
-        f"{what} failed in {failures:,} of {runs:,} runs. "
+        f"{tally.name} failed in {failures:,} of {runs:,} runs. "
         f"The rate is {low:.2g} to {high:.2g} (exact 95% interval), {meaning}"
     )

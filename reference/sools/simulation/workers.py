@@ -15,7 +15,7 @@ import loky
 from loky.process_executor import TerminatedWorkerError
 
 from sools.core import checks
-from sools.loading import load
+from sools.simulation.players import player_named
 
 
 class _Pool(loky.ProcessPoolExecutor):  # type: ignore[misc]
@@ -57,7 +57,7 @@ def _begin(parent: int, specs: Sequence[str]) -> None:
     sys.stdout = sys.stderr  # what a learner prints is no part of the report
     threading.Thread(target=_exit_without, args=(parent,), daemon=True).start()
     for spec in specs:
-        load(spec)
+        player_named(spec)
 
 
 def _exit_without(parent: int) -> None:
