@@ -28,7 +28,7 @@ LEARNERS = [
 
 
 def fitted_class() -> tuple[Floats, Indices]:
-    """`values[classifier][image][digit]`, on images that no classifier was fitted to; their labels."""
+    """`values[classifier][image][digit]` on images that none was fitted to, and their labels."""
     images, digits = load_digits(return_X_y=True)
     known, unseen, labels, answers = train_test_split(
         images / 16, digits, train_size=800, random_state=0, stratify=digits

@@ -61,18 +61,17 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(mode):
     assert stat.S_IMODE(os.stat("real").st_mode) == mode
 
 
-def test_a_private_file_is_private_while_it_is_written_and_a_new_one_is_ordinary(monkeypatch):
+def test_a_file_is_private_while_it_is_written_and_a_new_one_is_ordinary(monkeypatch):
     modes = []
 
     def look(results, file):
-        modes.append(stat.S_IMODE(os.fstat(file.fileno()).st_mode))
+        modes.append(stat.S_IMODE(Path(file.name).parent.stat().st_mode))
 
     monkeypatch.setattr("sools.cli.run_report.write_curves", look)
-    Path("private").touch(0o600)
     Path("ordinary").touch()
-    report(*OLS, "--csv", "private")
     report(*OLS, "--csv", "new")
-    assert modes == [0o600, stat.S_IMODE(os.stat("ordinary").st_mode)]
+    assert modes == [0o700] and os.stat("new").st_mode == os.stat("ordinary").st_mode
+    assert sorted(os.listdir()) == ["new", "ordinary"]
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_the_checks_fit_a_terminal_and_keep_the_order(more):
     assert max(map(len, text.splitlines())) <= 80
     assert sorted(LEARNERS, key=lambda name: text.index(f"\n{name} (")) == list(LEARNERS)
     assert "betting (our extension)" in text and "trivial" in text
-    assert (text.count("count, band") > len(LEARNERS)) == ("--bands" in more)
+    assert (text.count("\ncount (band") > len(LEARNERS)) == ("--bands" in more)
 
 
 def test_the_text_and_the_json_agree():
@@ -293,14 +293,17 @@ def test_the_csv_ends_on_the_reported_figures(runs):
         ("--algorithm mine.py:Absent", "no class or function"),
         ("--algorithm mine.py:nothing", "act and update"),
         ("--algorithm mine.py:Mine --csv mine.py", "same file"),
-        ("--algorithm uniform --trace t.jsonl", "no sools.Learner"),
+        ("--algorithm uniform --trace t.jsonl", "a sools.Learner"),
         ("--algorithm ols --trace - --csv -", "same file"),
         ("--csv /dev/fd/987", "not open"),
         ("--csv absent/", "absent/"),
+        ("--csv=", "not the name of a file"),
+        ("--csv mine.json/c.csv", "Not a directory"),
+        pytest.param("--csv " + "c" * 300, "too long", id="long-name"),
         ("--runs 0", "--runs"),
         ("--runs 10001", "--runs"),
         ("--jobs 0", "--jobs"),
-        ("--trace t.jsonl", "one learner"),
+        ("--trace t.jsonl", "one --algorithm"),
         ("--trace t.jsonl --algorithm ols --runs 2", "one run"),
         ("--plot p.jpeg", ".png, .svg or .pdf"),
         ("--plot p", ".png, .svg or .pdf"),

@@ -15,9 +15,9 @@ def output_of(script, *arguments):
 
 
 def test_the_papers_algorithms_learn_the_digits():
-    realizable, labelled = output_of(DOCS / "examples" / "digits.py").strip().split("\n\n")
+    realizable, labelled = output_of(DOCS / "examples" / "digits.py").split("─\n")[1:]
     for table, standing in (realizable, "held"), (labelled, "none"):
-        rows = {row[0]: row[1:] for row in map(str.split, table.splitlines()[3:8])}
+        rows = {row[0]: row[1:] for row in map(str.split, table.splitlines()[:5])}
         guessing = float(rows.pop("uniform")[0].replace(",", ""))
         assert all(float(row[0]) < guessing / 5 and int(row[2]) < 36 for row in rows.values())
         assert rows["paper-known-variance"][-1] == rows["paper-unknown-variance"][-1] == standing

@@ -1,6 +1,7 @@
 """Many runs: what is kept of each, what they add up to, and where they are played."""
 
 import pickle
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
@@ -81,6 +82,8 @@ def test_workers_take_classes_and_factories_that_no_module_holds():
     kinds = [Local, partial(Local), lambda values, bound, delta: Local(values, bound, delta)]
     with worker_pool(1) as pool:
         there = run_many(SMALL, kinds, 1, pool)
+        # Blocked from birth, or Ctrl-C during a worker's start would print a traceback.
+        assert signal.SIGINT in pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result()
     assert list(there) == kinds and list(there.named) == ["Local", "Local()", "<lambda>"]
     assert {run.regret for (run,) in there.values()} == {run_many(SMALL, [Local])[Local][0].regret}
 
@@ -91,15 +94,12 @@ def test_results_are_a_dict_and_everything_shows_itself_briefly():
     assert isinstance(results, dict) and list(results) == list(LEARNERS.values())
     assert repr(pickle.loads(pickle.dumps(results))) == repr(results)
     outside = results[LEARNERS["estimated-variance"]][0]
-    for thing, longest in (
-        (results, 1800),
-        (outside, 250),
-        (experiment, 200),
-        (experiment.instance, 99),
-    ):
-        assert len(repr(thing)) < longest
+    assert len(repr(results)) < 1800 and len(repr(outside)) < 250
+    assert len(repr(experiment)) < 200 and len(repr(experiment.instance)) < 99
+    assert max(map(len, repr(results).splitlines())) <= 80
+    for thing in results, outside:
         assert "<table>" in thing._repr_html_() and "<b>" not in thing._repr_html_()
-    assert all("assumes the same variance" in repr(thing) for thing in (results, outside))
+        assert "assumes the same variance" in " ".join(repr(thing).split())
 
 
 def test_two_learners_of_one_name_are_told_apart():

@@ -34,7 +34,7 @@ def test_the_rewards_have_the_stated_mean_and_variance(name, effort):
     assert (variances.min(), variances.max()) == experiment.variance_range
 
 
-@pytest.mark.parametrize("name", sorted(NOISES.keys() - {"bernoulli"}))
+@pytest.mark.parametrize("name", sorted(set(NOISES) - {"bernoulli"}))
 @pytest.mark.parametrize("actions", [1, 2, 5])
 def test_sigma_squared_is_the_average_variance(name, actions):
     laws = laws_of(name, np.zeros((2, actions)), SIGMA)

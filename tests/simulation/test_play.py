@@ -104,6 +104,11 @@ def test_the_experiment_knows_whose_assumption_it_breaks(changes, broken):
     assert found == [f"paper-{name}" for name in broken] + broken
 
 
+def test_sigma_is_by_default_a_fiftieth_of_the_bound_as_on_the_command_line():
+    assert Experiment(SMALL.instance).sigma == 0.01
+    assert Experiment(replace(SMALL.instance, bound=2)).sigma == 0.04
+
+
 def test_known_variance_is_told_the_largest_variance():
     learner = replace(SMALL, noise="bursts").learner(KnownVariance)
     assert learner.variance == pytest.approx(16 * 0.05**2)

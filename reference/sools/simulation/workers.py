@@ -9,6 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
@@ -49,6 +50,7 @@ def worker_pool(jobs: int, specs: Sequence[str] = ()) -> Iterator[Executor]:
 def _block_interrupts() -> None:
     """Workers inherit the thread's mask, so Ctrl-C cannot make one complain as it starts."""
     if sys.platform != "win32":
+        resource_tracker.ensure_running()  # first, since starting it clears the mask
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
