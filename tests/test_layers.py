@@ -13,6 +13,7 @@ LAYERS = [
     "core",
     "formats",
     "theory",
+    "strategies",
     "simulation",
     "oracle",
     "explanation",
@@ -47,6 +48,6 @@ def test_only_core_reaches_into_the_engine():
 
 def test_every_folder_has_its_place_and_is_described():
     folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
-    assert folders == {*LAYERS, "strategies"}
+    assert folders == set(LAYERS)
     page = (PACKAGE.parents[1] / "docs/architecture.md").read_text("utf-8")
     assert [name for name in folders if f"`{name}/`" not in page] == []

@@ -33,7 +33,7 @@ def test_a_clean_install_runs(source, tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, text=True)
 
     run("pip", "install", "-q", source(tmp_path))
-    assert len(json.loads(run("sools", "run", "--json"))["learners"]) == 5
+    assert len(json.loads(run("sools", "run", "--json"))["learners"]) == 8
     assert "algebra machine-checked" in run("python", "-m", "proofs_check").lower()
     run("python", "-c", "import sools; sools.testing.check(sools.OptimisticLeastSquares, 'ols')")
     assert len(list(tmp_path.glob("env/lib/*/site-packages/[sp][or]o*/py.typed"))) == 2

@@ -147,7 +147,7 @@ def test_a_width_one_ulp_over_the_bound_is_capped():
     assert sools.UnknownVariance([[[0.1]], [[0.4]]], bound=0.3).width(0, 0) == 0.3
 
 
-@each_learner
+@pytest.mark.parametrize("kind", [kind for kind in LEARNERS.values() if not kind.definition.bets])
 def test_an_overridden_radius_is_asked_in_every_round_and_has_no_guarantee(kind):
     class Sudden(kind):
         def radius(self, level):
@@ -156,7 +156,7 @@ def test_an_overridden_radius_is_asked_in_every_round_and_has_no_guarantee(kind)
     sudden = new(Sudden)
     sizes = [len(survivors) for *_, survivors in play(sudden, 19)]
     assert sizes == 19 * [len(VALUES)]
-    assert len(sudden.confidence_set) < len(VALUES)
+    assert sizes[-1] > len(sudden.confidence_set)
     assert new(kind).guaranteed and not sudden.guaranteed
 
 

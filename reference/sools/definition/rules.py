@@ -35,8 +35,9 @@ class Rules(ABC):
     formula: ClassVar[str] = ""  # of the radius, in the names of `terms`
     twin: ClassVar[str] = ""  # the learner with the same filters and the other set of radii
     lemma: ClassVar[str] = ""  # the paper's count of its rounds: "count above" or "count in band"
-    # A promise that lets the engine skip work: the filter sees only a width's band, and
-    # radius and estimate · (t − 1) never fall as t, W, σ² or V grows.
+    # A promise that lets the engine skip work. The filter sees only a width's band. The radius
+    # never falls as t, W or σ² grows, and radius/σ² never grows with σ². An estimate takes
+    # arrays, and (t − 1) times it never falls as t or V grows.
     steady: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:

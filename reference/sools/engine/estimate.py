@@ -12,7 +12,7 @@ from sools.engine.formulas import Formulas
 from sools.engine.survivors import Survivors
 from sools.engine.types import Floats, Indices, Played
 
-BATCH = 12  # from this many waiting rounds on, one pass over them all is quicker
+BATCH = 30  # from this many waiting rounds on, one pass over them all is quicker
 LARGEST_BATCH = 1 << 20  # terms
 
 ln.register(np.ndarray, np.log)
