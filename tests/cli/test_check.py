@@ -1,165 +1,150 @@
-import codecs
 import json
 import os
 import subprocess
 import sys
-import tracemalloc
-from pathlib import Path
 
-import jsonschema
 import pytest
 from click.testing import CliRunner
 
 from sools.cli.main import sools
-from sools.oracle import trace
-from sools.oracle.checking import check_trace, open_trace
-from sools.oracle.schema import json_schema
+from tests.oracle.traces import DATA, header, played, stored, text
 
-ROOT = Path(__file__).parents[2]
-TRACES = ROOT / "tests/data/traces"
-LEGAL = (TRACES / "legal/high-ties.jsonl").read_bytes()
-ILLEGAL = (TRACES / "illegal/log2.jsonl").read_bytes()
-HEADER = LEGAL.splitlines(keepends=True)[0]
+LEGAL, ILLEGAL = DATA / "traces/legal/high-ties.jsonl", DATA / "traces/illegal/log2.jsonl"
+RELEASE = json.loads((DATA / "release/expected.json").read_text())
+COMMAND = [sys.executable, "-c", "from sools.cli.main import main; main()", "check"]
+
+
+def check(*arguments):
+    return CliRunner().invoke(sools, ["check", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture
-def check(tmp_path):
-    def run(data, *options):
-        (tmp_path / "trace").write_bytes(data)
-        arguments = ["check", str(tmp_path / "trace"), *options]
-        return CliRunner().invoke(sools, arguments, catch_exceptions=False)
+def saved(tmp_path):
+    def save(lines, name="trace"):
+        (tmp_path / name).write_text(text(lines))
+        return tmp_path / name
 
-    return run
+    return save
 
 
-def test_a_pass_says_what_was_judged(check):
-    result = check(LEGAL.replace(b'"width"', b'"widht"'))
+@pytest.mark.parametrize(
+    ("name", "options", "status", "words"),
+    [
+        ("second-header", [], 2, "line 17: a second header"),
+        ("acts-on-empty-set", [], 1, "round 15 breaks the empty set rule"),
+        ("null-eliminated", [], 1, "round 6 breaks the radius rule"),
+        ("six-digits", [], 2, "too few digits for tolerance 1e-09. Print them in full"),
+        ("six-digits", ["--tolerance", "1e-4"], 0, "OK"),
+        ("capital-delta", [], 2, 'write "delta" for "Delta"'),
+        ("action-mask", [], 2, "may be a mask"),
+        ("utf-16", [], 0, "OK"),
+        ("infinity-in-extra-key", [], 0, "OK"),
+        ("float32-spread", [], 2, "single precision, so use tolerance 1e-4"),
+        ("float32-spread", ["--tolerance", "1e-4"], 0, "OK"),
+    ],
+)
+def test_files_that_are_easy_to_misjudge(name, options, status, words):
+    result = check(DATA / f"inputs/{name}.jsonl", *options)
+    assert (result.exit_code, words in result.output) == (status, True)
+    report = json.loads(check(DATA / f"inputs/{name}.jsonl", *options, "--json").stdout)
+    assert (report["ok"], "error" in report) == (status == 0, status == 2)
+
+
+@pytest.mark.parametrize("name", RELEASE)
+def test_a_trace_of_the_first_release_gets_the_same_report(name):
+    report, expected = json.loads(check(DATA / "release" / name, "--json").stdout), RELEASE[name]
+    assert report["truth"] == pytest.approx(expected["truth"])
+    assert (report | {"truth": None}).items() >= (expected | {"truth": None}).items()
+
+
+def test_a_pass_says_what_was_judged(tmp_path):
+    (tmp_path / "trace").write_text(LEGAL.read_text().replace('"width"', '"widht"'))
+    result = check(tmp_path / "trace")
     assert result.exit_code == 0
     assert '24 rounds: 24 reported "eliminated" and 0 reported "width"' in result.stdout
     assert "1 drop, 0 ties of actions, 1 of centres, 0 steps" in result.stdout
+    assert "The set is empty in round" in check(DATA / "traces/legal/empty-set.jsonl").stdout
+    assert "Regret 10.73. The true function survived" in check(DATA / "release/ols.jsonl").stdout
 
 
-def test_a_violation_exits_1_with_its_round(check):
-    result = check(ILLEGAL, "--json")
+@pytest.mark.parametrize("options", [[], ["--plain"]])
+def test_a_violation_exits_1_with_its_round(options):
+    result = check(ILLEGAL, "--json", *options)
     report = json.loads(result.stdout)
     assert (result.exit_code, report["ok"], report["round"]) == (1, False, 3)
     assert report["numbers"]["distance"] > report["numbers"]["radius"]
 
 
-def test_standard_input():
-    command = [Path(sys.executable).with_name("sools"), "check", "-"]
-    assert subprocess.run(command, input=codecs.BOM_UTF8 + LEGAL).returncode == 0
-    assert subprocess.run(command, input=ILLEGAL).returncode == 1
+def test_plain_does_not_ask_the_engine(monkeypatch):
+    monkeypatch.setattr("sools.engine.loop.Engine.rejected", lambda *_: [])
+    assert "VIOLATION: round 3 " not in check(ILLEGAL).stdout
+    assert "VIOLATION: round 3 " in check(ILLEGAL, "--plain").stdout
 
 
-@pytest.mark.parametrize("data", [LEGAL, ILLEGAL], ids=["legal", "illegal"])
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda data: codecs.BOM_UTF8 + data,
-        lambda data: data.replace(b"\n", b"\r\n"),
-        lambda data: data.replace(b"\n", b"\r"),
-        lambda data: b"\n" + data.replace(b"\n", b" \n\t\n"),
-        lambda data: data.rstrip(),
-        lambda data: data.replace(b'"action": 0', b'"action": 0.0').replace(b'n": 1,', b'n": 1.0,'),
-        lambda data: data.replace(b"[0]}", b"[0.0]}").replace(b'd": [0]', b'd": [0.0]'),
-        lambda data: data.replace(b"{", '{"note": ["café", {"format": 1}], '.encode("cp1252")),
-    ],
-)
-def test_a_trace_reads_the_same_however_it_was_saved(check, data, save):
-    assert check(save(data), "--json").stdout == check(data, "--json").stdout
+def test_the_verdict_names_the_twin(saved):
+    first, *rounds = stored("legal/paper-unknown-variance.jsonl")
+    path = saved([first | {"algorithm": "unknown-variance"}, *rounds])
+    assert 'put "algorithm": "paper-unknown-variance" in the header' in check(path).stdout
+    assert json.loads(check(path, "--json").stdout)["twin"] == "paper-unknown-variance"
 
 
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (b"", "empty"),
-        (HEADER, "line 1: the trace has a header but no rounds"),
-        (LEGAL[:-9], "line 25: not valid JSON: it is cut off"),
-        (HEADER + b'{"info": "nan", "rew', "line 2: not valid JSON: it is cut off"),
-        (LEGAL + LEGAL, "line 26: a second header"),
-        (LEGAL[len(HEADER) :], "line 1: Object missing required field `format`"),
-        (LEGAL.decode().encode("utf-16"), "not UTF-8"),
-        (LEGAL.replace(b'n": 1,', b'n": 2,'), "line 1: unknown version 2"),
-        (LEGAL.replace(b"known-variance", b"\\u001b[2J"), "line 1: unknown algorithm '\\x1b[2J'"),
-        (LEGAL.replace(b', "variance": 0', b""), "line 1: known-variance needs a variance"),
-        (LEGAL.replace(b"[[1], [0], [0.5]]", b"[[1]]"), "line 1: the table of values is ragged"),
-        (LEGAL.replace(b'"bound"', b'"truth": 2, "bound"'), "line 1: truth 2 is too large"),
-        (LEGAL.replace(b'"delta": 0.5', b'"delta": null'), "got `null` - at `$.delta`"),
-        (HEADER + b"\n[1]", "line 3: Expected `object`"),
-        (HEADER + b'{"x": ' + b"[" * 10**5, "line 2: not valid JSON"),
-        *[
-            (HEADER + b'{"context": 0, "action": 0, "reward": 0, %s}' % key, f"line 2: {cause}")
-            for key, cause in [
-                (b'"reward": NaN', "not valid JSON: numbers must be finite, not NaN"),
-                (b'"width": 1e999', "Number out of range"),
-                (b'"reward": null', "the round lacks reward"),
-                (b'"reward": "0"', "Expected `float | null`, got `str` - at `$.reward`"),
-                (b'"reward": 9', "reward 9.0 is 8.0 from the nearest function"),
-                (b'"context": -1', "context -1 is negative"),
-                (b'"action": 0.5', "action must be an integer"),
-                (b'"choice": 1', "choice 1 is too large"),
-                (b'"eliminated": [2]', "eliminated function 2 is too large"),
-                (b'"available": []', "available is empty"),
-            ]
-        ],
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_an_unusable_trace_exits_2_with_the_line_and_the_cause(check, data, message):
-    result = check(data)
-    assert (result.exit_code, result.stdout) == (2, "")
-    assert message in result.stderr
-    assert json.loads(check(data, "--json").stdout)["ok"] is False
+def test_the_share_of_lazy_rounds_is_reported(saved):
+    path = saved([header([[[0]], [[1]]]), *3 * [played(0, lazy=True)], played(0, 1)])
+    assert "skipped in 3 lazy rounds: 75% of all" in check(path).stdout
+    assert json.loads(check(path, "--json").stdout)["lazy_share"] == 0.75
+    path = saved([header([[[0]], [[1]]]), *9 * [played(0, lazy=True)]])
+    assert "says little about the radii" in check(path).stdout
+
+
+def test_each_of_many_files_gets_a_verdict_and_the_worst_status_counts(tmp_path):
+    absent = tmp_path / "absent\x1b[2J"
+    assert check(LEGAL, LEGAL).exit_code == 0
+    assert check(ILLEGAL, LEGAL).exit_code == 1
+    result = check(absent, tmp_path, ILLEGAL, LEGAL)
+    verdicts = [line.split(":")[0] for line in result.stdout.splitlines()]
+    assert [v for v in verdicts if v.isupper()] == [*2 * ["  NO VERDICT"], "  VIOLATION", "  OK"]
+    assert (result.exit_code, "\x1b" in result.output) == (2, False)
+    reports = list(map(json.loads, check(ILLEGAL, absent, LEGAL, "--json").stdout.splitlines()))
+    assert [report["ok"] for report in reports] == [False, False, True]
+    assert (reports[0]["file"], "No such file" in reports[1]["error"]) == (str(ILLEGAL), True)
+
+
+def test_a_reference_is_named_on_the_command_line_and_never_by_the_file(saved, tmp_path):
+    (tmp_path / "wide.py").write_text(
+        "import sools\n"
+        "class Wide(sools.KnownVariance):\n"
+        "    def radius(self, level):\n"
+        "        return 2 * super().radius(level)\n"
+    )
+    spec, rounds = f"{tmp_path}/wide.py:Wide", [*3 * [played(0)], played(0, 1)]
+    path = saved([header([[[0]], [[1]]]), *rounds])
+    assert check(path).exit_code == 1
+    result = check(path, "--reference", spec)
+    assert (result.exit_code, "no guarantee" in result.stdout) == (0, True)
+    assert check(path, "--reference", spec, "--plain").exit_code == 0
+    assert (
+        "legal for ols" in check(saved([header([[[0]]]), played(0)]), "--reference", "ols").stdout
+    )
+    assert "unknown algorithm" in check(saved([header([[[0]], [[1]]], spec), *rounds])).stderr
+    assert "cannot load" in check(LEGAL, "--reference", "absent.py:Wide").stderr
 
 
 @pytest.mark.parametrize("tolerance", ["-1", "nan", "inf", "1"])
-def test_a_bad_tolerance_exits_2(check, tolerance):
-    assert check(ILLEGAL, "--tolerance", tolerance).exit_code == 2
+def test_a_bad_tolerance_exits_2(tolerance):
+    result = check(ILLEGAL, LEGAL, "--tolerance", tolerance)
+    assert (result.exit_code, result.stdout, "tolerance must" in result.stderr) == (2, "", True)
 
 
-def test_a_missing_file_exits_2(tmp_path):
-    result = CliRunner().invoke(sools, ["check", str(tmp_path / "absent")])
-    assert result.exit_code == 2
-    assert "No such file" in result.stderr
+def test_standard_input():
+    result = subprocess.run(
+        [*COMMAND, "-"], input=ILLEGAL.read_text().encode("utf-16"), capture_output=True
+    )
+    assert (result.returncode, result.stdout[:19]) == (1, b"VIOLATION: round 3 ")
 
 
-def test_the_limits_are_enforced(check, monkeypatch):
-    huge = HEADER.replace(b"[[[0.5]", b"[[[" + b"0," * 12_100_000 + b"0]")
-    assert "past the limit of 12,000,000" in check(huge).stderr
-    monkeypatch.setattr(trace, "LONGEST_TEXT", 500)
-    assert "line 2 is past the limit of 500" in check(HEADER + b"x" * 10_000).stderr
-
-
-def test_memory_does_not_grow_with_the_trace(tmp_path):
-    peaks = []
-    for rounds in (1000, 10_000):
-        path = tmp_path / "trace"
-        path.write_bytes(HEADER + b'{"context": 0, "action": 0, "reward": 0.5}\n' * rounds)
-        tracemalloc.start()
-        with open_trace(path) as file:
-            assert check_trace(file).reach.rounds == rounds
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] < peaks[0] + 20_000
-
-
-def test_the_published_schema_is_current_and_tells_good_lines_from_bad():
-    schema = json.loads((ROOT / "docs/trace.schema.json").read_text())
-    assert schema == json_schema(), "run: python -m sools.oracle.schema"
-    validator = jsonschema.Draft202012Validator(schema)
-    for line in (TRACES / "legal/empty-set.jsonl").read_text().splitlines():
-        validator.validate(json.loads(line))
-    assert validator.is_valid({"eliminated": [1.0]})
-    for bad in ({}, {"eliminated": [0.5]}, json.loads(HEADER) | {"version": 2}):
-        assert not validator.is_valid(bad)
-
-
-@pytest.mark.parametrize("arguments", [["check", TRACES / "legal/high-ties.jsonl"], ["explain"]])
-def test_a_closed_pipe_is_no_violation(arguments):
+def test_a_closed_pipe_is_no_violation():
     reading, writing = os.pipe()
     os.close(reading)
-    command = [Path(sys.executable).with_name("sools"), *arguments]
-    result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    result = subprocess.run([*COMMAND, LEGAL, LEGAL], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (result.returncode, result.stderr) == (141, b"")

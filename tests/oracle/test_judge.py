@@ -434,7 +434,7 @@ def test_the_actions_of_a_linear_trace_may_vary_but_its_features_are_checked():
     assert judged([first, *rounds]).ok
     for features, cause in [
         (None, "lacks features"),
-        ([], "must be a table"),
+        ([], "length >= 1"),
         ([[1, 0], [1]], "rows of one length"),
         ([[1, 0, 0]], r"must have shape \(1, 2\)"),
         ([[2, 0]], "beyond the bound"),

@@ -1,7 +1,7 @@
 """`sools check`: judge recorded traces."""
 
-from collections.abc import Callable
 from dataclasses import asdict
+from textwrap import indent
 
 import click
 
@@ -34,37 +34,26 @@ def check(
     """
     checked_tolerance(tolerance)
     factory = None if reference is None else load(reference)
-
-    def judged(trace: str) -> Verdict:
-        with progress_bar("Judging", None):
-            return check_trace(0 if trace == "-" else trace, tolerance, factory, plain=plain)
-
-    entry.finish(
-        max(_report(trace, judged, len(traces) > 1, tolerance, as_json) for trace in traces)
-    )
-
-
-def _report(
-    trace: str, judged: Callable[[str], Verdict], several: bool, tolerance: float, as_json: bool
-) -> int:
-    if several and not as_json:
-        say(f"{trace}:".replace("\n", "\\n"))
-    name = {"file": printable(trace)}
-    try:
-        verdict = judged(trace)
-    except (ValueError, OSError, MemoryError) as error:
-        if not several:
-            raise
-        if as_json:
-            say_json({"ok": False, "error": entry.cause(error)} | name)
+    several, status = len(traces) > 1, 0
+    for trace in traces:
+        report: dict[str, object]
+        try:
+            with progress_bar("Judging", None):
+                source = 0 if trace == "-" else trace
+                verdict = check_trace(source, tolerance, factory, plain=plain)
+        except (ValueError, OSError, MemoryError) as error:
+            if not several:
+                raise
+            status, cause = 2, entry.cause(error)
+            report, text = {"ok": False, "error": cause}, f"NO VERDICT: {cause}"
         else:
-            say(f"  NO VERDICT: {entry.cause(error)}")
-        return 2
-    if as_json:
-        say_json(_as_json(verdict, tolerance) | name)
-    else:
-        say("\n".join("  " * several + line for line in _text(verdict, tolerance).splitlines()))
-    return 0 if verdict.ok else 1
+            status = max(status, int(not verdict.ok))
+            report, text = _as_json(verdict, tolerance), _text(verdict, tolerance, reference)
+        if as_json:
+            say_json(report | {"file": printable(trace)})
+        else:
+            say(trace.replace("\n", "\\n") + ":\n" + indent(text, "  ") if several else text)
+    entry.finish(status)
 
 
 def _as_json(verdict: Verdict, tolerance: float) -> dict[str, object]:
@@ -78,8 +67,8 @@ def _as_json(verdict: Verdict, tolerance: float) -> dict[str, object]:
     )
 
 
-def _text(verdict: Verdict, tolerance: float) -> str:
-    reach, name = verdict.reach, verdict.algorithm.encode("unicode_escape").decode()[:100]
+def _text(verdict: Verdict, tolerance: float, reference: str | None) -> str:
+    reach, name = verdict.reach, reference or verdict.algorithm
     lines = [
         f"VIOLATION: {verdict.violation.describe()}"
         if verdict.violation
@@ -91,10 +80,8 @@ def _text(verdict: Verdict, tolerance: float) -> str:
         f"{plural(reach.by_tolerance, 'step')} passed only by the tolerance.",
     ]
     if reach.lazy:
-        share = number(100 * reach.lazy_share)
-        lines.append(
-            f"The step was skipped in {plural(reach.lazy, 'lazy round')}: {share}% of all."
-        )
+        rounds, share = plural(reach.lazy, "lazy round"), number(100 * reach.lazy_share)
+        lines.append(f"The step was skipped in {rounds}: {share}% of all.")
     if verdict.ok and not reach.drops:
         lines.append("No function was dropped, so this says little about the radii.")
     if verdict.ok and reach.empty_sets:

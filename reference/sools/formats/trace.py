@@ -12,7 +12,7 @@ from sools.core.learner import Learner
 from sools.core.learners import LEARNERS, Factory, build, named
 from sools.formats.reader import Index, Reader, check_table_size, check_version, typed
 
-_FILLED = Meta(extra_json_schema={"minItems": 1})  # `FunctionClass` refuses the empty ones
+_FILLED = Meta(min_length=1)
 Matrix = Annotated[list[Annotated[list[float], _FILLED]], _FILLED]
 Set = Annotated[Sequence[Index], Meta(extra_json_schema={"uniqueItems": True})]
 
@@ -62,7 +62,7 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
     eliminated: Set | UnsetType | None = UNSET
     choice: Index | UnsetType | None = UNSET
     width: float | UnsetType | None = UNSET
-    available: Annotated[Set, _FILLED] | None = None
+    available: Annotated[Set, Meta(extra_json_schema={"minItems": 1})] | None = None
     lazy: bool | None = None
     features: Matrix | None = None  # [action][feature]
 
@@ -110,8 +110,6 @@ def as_header(content: dict[str, Any]) -> Header:
     header = typed(content, Header)
     if ("values" in content) == ("weights" in content):
         raise ValueError('the header needs either "values" or "weights", and not both')
-    if not header.size:
-        raise ValueError("the class of functions is empty")
     check_table_size(sum(len(row) for rows in header.values or [header.weights] for row in rows))
     return header
 
@@ -123,6 +121,7 @@ class TraceReader(Reader):
         for content in self:
             header = as_header(content)
             self.mark()
+            self._tabular = not header.weights
             return header
         raise ValueError("the trace is empty: it has no header and no rounds")
 
@@ -131,6 +130,8 @@ class TraceReader(Reader):
         for content in self:
             if "format" in content and is_header(content):
                 raise ValueError("a second header: a trace holds one run")
+            if "features" in content and self._tabular and content.get("context") is not None:
+                del content["features"]  # beside a table's context, it is a key of the user's own
             yield typed(content, Round)
         if content is None and not may_end:
             raise ValueError("the trace has a header but no rounds")

@@ -19,7 +19,7 @@ class Stray(NamedTuple):
 
     def adding(self, width: float, error: float) -> "Stray":
         first, distance, loss, gap = self
-        return Stray(first, distance + width**2, loss + error**2, gap + 2 * width * error)
+        return Stray(first, distance + width**2, loss + error * error, gap + 2 * width * error)
 
 
 class Allowance(NamedTuple):

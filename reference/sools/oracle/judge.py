@@ -45,7 +45,7 @@ class Judge:
         functions: FunctionClass | None = None,
     ) -> None:
         self.tolerance, self.reach = checked_tolerance(tolerance), reach or Reach()
-        self.algorithm, self.bound = header.algorithm, header.bound
+        self.bound = header.bound
         self.functions = functions or header.functions()
         self.functions.leeway = max(checks.ROUNDING, tolerance)
         self.doubt: Undecided | None = None
@@ -79,7 +79,7 @@ class Judge:
         if self.doubt and not violation:
             raise self.doubt
         caveat = "" if self.learner.guaranteed else "no guarantee is proved for this learner"
-        return Verdict(self.algorithm, violation, self.reach, self.truth, caveat)
+        return Verdict(self.learner.name, violation, self.reach, self.truth, caveat)
 
     def shrink(self, line: Round) -> None:
         """Judge the step from G_{t−1} to G_t, and take it."""
@@ -114,16 +114,12 @@ class Judge:
 
     def play(self, line: Round) -> None:
         """Judge the choice and the width, and record the reward under that width."""
-        if self.ended:
-            self._play_on_empty_set(line)
-            return
         learner, choice, reported = self.learner, line.choice, line.width
-        if choice is None or reported is None:
-            key = "choice" if choice is None else "width"
-            raise self._violation("empty set", f"{key} is null, but the set is not empty")
+        if self.ended or choice is None or reported is None:
+            return self._judge_emptiness(line)
         context, action, reward = line.played(self._linear)
         if self._linear:
-            context = self._features(context)
+            context = self._features(line)
         try:
             optimistic = learner.optimistic_values(context)
         except ValueError:
@@ -155,29 +151,35 @@ class Judge:
             best = max(means if offered is None else [means[other] for other in offered])
             self.truth.regret += best - means[action]
 
-    def _features(self, rows: Sequence[Sequence[float]]) -> Any:
+    def _features(self, line: Round) -> Any:
+        rows = line.features or []
+        if len(set(map(len, rows))) > 1:
+            raise ValueError("features must be a table [action][feature], with rows of one length")
+        if line.context is not None:
+            checks.index(line.context, 2**63, "context")
         self.functions.actions = len(rows)
         if len(sample := self._rounding.features) < SAMPLE:
             sample.update(x for row in rows[:SAMPLE] for x in row[:SAMPLE])
-        if not rows or len(set(map(len, rows))) > 1:
-            raise ValueError("features must be a table [action][feature], with rows of one length")
         return np.array(rows)
 
-    def _play_on_empty_set(self, line: Round) -> None:
-        for key in ("choice", "width"):
-            if getattr(line, key) not in (None, UNSET):
-                raise self._violation("empty set", f"the set is empty, yet a {key} is reported")
-        # Nothing is learnt any more, but what the line holds must still be well formed.
-        if line.eliminated is UNSET and line.choice is UNSET:
+    def _judge_emptiness(self, line: Round) -> None:
+        """Nothing is learnt from a line with an empty set, but it must still be well formed."""
+        if line.eliminated is UNSET and line.choice is not None:
             line.played(self._linear)
-        if self._linear and line.features is not None:
-            self.functions.at(self._features(line.features))
-        elif not self._linear and line.context is not None:
-            self.functions.at(line.context)
+        if self._linear and line.features:
+            self.functions.at(self._features(line))
+        elif line.context is not None:
+            checks.index(line.context, getattr(self.functions, "contexts", 2**63), "context")
+        actions = 2**63 if self._linear and not line.features else self.functions.actions
         if line.available is not None:
-            checks.available(line.available, self.functions.actions)
-        if line.action is not None:
-            checks.index(line.action, self.functions.actions, "action")
+            checks.available(line.available, actions)
+        for key in ("action", "choice"):
+            checks.index(getattr(line, key) or 0, actions, key)
+        for key in ("choice", "width"):
+            if self.ended and getattr(line, key) not in (None, UNSET):
+                raise self._violation("empty set", f"the set is empty, yet a {key} is reported")
+            if not self.ended and getattr(line, key) is None:
+                raise self._violation("empty set", f"{key} is null, but the set is not empty")
 
     def _survivors(self, eliminated: Sequence[float]) -> list[int]:
         """The functions that a line eliminates, ascending."""

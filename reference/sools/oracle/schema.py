@@ -26,6 +26,8 @@ def json_schema() -> dict[str, Any]:
         "if": {"properties": {"algorithm": {"enum": given_variance}}},
         "then": _needs(variance="number"),
     }
+    features = {"features": types["Round"]["properties"].pop("features")}
+    round_line |= {"if": _needs(context="number"), "else": {"properties": features}}
     shapes = [
         _needs(context="number", action="number", reward="number"),
         _needs(features="array", action="number", reward="number"),
