@@ -9,12 +9,11 @@ import builtins
 import dis
 import inspect
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cache, partial
-from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,14 +28,11 @@ _FORBIDDEN = {
     "PUSH_EXC_INFO": "`try` or `with`",
     "IS_OP": "`is`",
     "STORE_GLOBAL": "`global`",
-    "DELETE_GLOBAL": "`global`",
     "STORE_DEREF": "`nonlocal`",
-    "DELETE_DEREF": "`nonlocal`",
     "MATCH_CLASS": "`match`",
-    "MATCH_MAPPING": "`match`",
-    "MATCH_SEQUENCE": "`match`",
+    "MATCH_SEQUENCE": "`match`",  # a range is one, and its stand-in is not
 }
-_HOOKS = {"__new__", "__getattribute__", "__getattr__", "__post_init__", "__del__"}
+_HOOKS = {"__new__", "__getattribute__", "__getattr__", "__post_init__", "__del__", "__copy__"}
 _LEARNER_NAMES = _HOOKS | set(dir(OptimisticLeastSquares([[[0]]], 1)))
 _FREE_NAMES = {"__init__", "radius", "definition", "name", "__repr__", "__str__"}
 _BOOKKEEPING = {"__module__", "__doc__", "__annotations__", "__dict__", "__weakref__"}
@@ -125,12 +121,13 @@ class Mirror:
             ([np.minimum], lambda x, y: least(x, y)),
             ([np.maximum], lambda x, y: most(x, y)),
             ([sum], sum),
-            ([float], lambda x: x if isinstance(x, Symbol) else float(x)),
+            ([float, np.float64], lambda x: x if isinstance(x, Symbol) else float(x)),
             ([len], lambda x: path.N if x is self.values else len(x)),
             ([range], self._range),
             ([notation.deepest_level], lambda t: path.q if t is path.t else refuse()),
             ([tight.UnknownVariance.best_k], self._best_k),
             ([Learner.__init__], self._start),
+            ([Learner.radius], self._radius),
             ([Learner.least_loss], self._least_loss),
             ([vars(Learner)["round"].fget], partial(self._now, path.t)),
             ([vars(Learner)["variance"].fget], self._variance),
@@ -166,7 +163,8 @@ class Mirror:
         cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
         closed = {name: self.of(cell.cell_contents, name) for name, cell in cells}
 
-        def parent(kind: Any = closed.get("__class__"), this: Any = args[0] if args else 0) -> Any:
+        def parent(*given: Any) -> Any:
+            kind, this = given or (closed["__class__"], args[0])
             order = behind(this).kind.__mro__
             return StandIn(partial(self._member, order[order.index(behind(kind)) + 1 :], this))
 
@@ -175,15 +173,12 @@ class Mirror:
             real = known[name] if name in known or type(known) is _Globals else vars(builtins)[name]
             return StandIn(call=parent) if real is super else self.of(real, name)
 
-        scope = _Globals(__builtins__={"__import__": self._import})
+        scope = _Globals(__builtins__={})
         scope.read = read
         closure = tuple(map(CellType, closed.values()))
         copy = FunctionType(code, scope, None, self.of(function.__defaults__), closure)
         copy.__kwdefaults__ = {k: self.of(v, k) for k, v in (function.__kwdefaults__ or {}).items()}
         return copy(*args, **kwargs)
-
-    def _import(self, name: str, *_: object) -> Any:
-        return self.of(sys.modules[name]) if name in ("math", "numpy") else self._lacks(name)
 
     def _member(self, order: tuple[type, ...], this: StandIn | None, name: str) -> Any:
         found = next((vars(kind)[name] for kind in order if name in vars(kind)), self)
@@ -233,7 +228,9 @@ class Mirror:
                 keep(field.name, given.arguments[field.name])
         return this
 
-    def _start(self, this: Any, values: Any, bound: Any, delta: Any = 0.05, **settings: Any) -> None:
+    def _start(
+        self, this: Any, values: Any, bound: Any, delta: Any = 0.05, **settings: Any
+    ) -> None:
         if values is not self.values or self.learner is not None:
             raise Unproved("it builds a learner other than the one asked for")
         rules = this.definition(self.path.N, bound, delta, **settings)
@@ -247,6 +244,9 @@ class Mirror:
     def _least_loss(self, this: Any, level: Any) -> Symbol:
         return self._now(self.path.unknown("W", level, lambda W: [W >= 0]), this)
 
+    def _radius(self, this: Any, level: Any) -> Any:
+        return this.rules.radius(level, this.round, this.least_loss(level), this.variance)
+
     def _variance(self, this: Any) -> Any:
         if this.rules.estimates:
             return self._now(self.path.unknown("estimate", 0, lambda v: [v >= 0]), this)
@@ -259,7 +259,8 @@ class Mirror:
     def _range(*ends: Any) -> Any:
         if len(ends) > 2 or not any(isinstance(end, Symbol) for end in ends):
             return range(*ends)
-        return SimpleNamespace(start=ends[0] if len(ends) == 2 else 0, stop=ends[-1], step=1)
+        start, stop = (0, *ends)[-2:]
+        return StandIn({"start": start, "stop": stop, "step": 1}.__getitem__)
 
     @staticmethod
     def _lacks(name: str) -> Any:

@@ -6,7 +6,6 @@ carries over to a learner with the same filters and no smaller radius, estimate 
 
 import math
 from collections.abc import Callable
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -25,6 +24,7 @@ def _shipped() -> list[dict[str, object]]:
 
 
 _SHIPPED = _shipped()
+_PROVED = [learner.definition for learner in LEARNERS.values()]
 
 
 class Pair:
@@ -36,10 +36,10 @@ class Pair:
         build = self.mirror.of(factory, "the factory")
         self.learner = build(self.mirror.values, bound=path.B, delta=path.delta, **given)
         self.mirror.learner, self.mine = self.learner, self.learner.rules
-        # With no assumption of its own, a learner can rely only on σ² ≤ B².
-        variance = given.get("variance", self.mine.first_variance())
-        variance = variance if self.mine.assumption and not self.mine.estimates else path.B**2
-        settings = {"variance": variance} if "variance" in {f.name for f in fields(proved)} else {}
+        # A learner that is told no σ², and declares none, can rely only on σ² ≤ B².
+        variance = self.mine.first_variance() if self.mine.assumption == "bounded" else path.B**2
+        self.variance = given.get("variance", variance)
+        settings = {"variance": self.variance} if proved.assumption == "bounded" else {}
         self.theirs = self.mirror.of(proved)(path.N, path.B, path.delta, **settings)
 
     def active(self, rules: Any) -> bool:
@@ -53,8 +53,8 @@ def _filters(pair: Pair) -> bool:
     mine, theirs, path = pair.mine, pair.theirs, pair.path
     if any(getattr(mine, key) != getattr(theirs, key) for key in ("estimates", "bets", "B", "N")):
         return False
-    first = mine.levels(path.t)
-    if not (first.start >= 0 and first.stop <= path.q + 1):  # the range of the symbol i
+    levels = mine.levels(path.t)  # the symbol i stands for 0 … q
+    if not (levels.start >= 0 and levels.stop <= path.q + 1 and pair.variance >= 0):
         return False
     return not pair.active(mine) or (
         pair.active(theirs) and mine.admits(path.i, path.width) == theirs.admits(path.i, path.width)
@@ -73,7 +73,7 @@ def _estimate(pair: Pair) -> bool:
     V = path.unknown("V", 0, lambda V: [V >= 0])
     return (
         mine.assumption == theirs.assumption
-        and behind(mine).kind.fitted in (Rules.fitted, paper.EstimatedVariance.fitted)
+        and behind(mine).kind.fitted is behind(theirs).kind.fitted
         and path.at_least(mine.first_variance(), theirs.first_variance())
         and path.at_least(mine.estimate(path.t, V), theirs.estimate(path.t, V))
     )
@@ -105,8 +105,11 @@ PARTS: dict[str, Callable[[Pair], bool]] = {
 }
 
 
-def prove(factory: Factory) -> str:
-    """The name of a proved learner whose coverage carries over. Otherwise raises `Unproved`."""
+def prove(factory: Factory, rules: Rules) -> str:
+    """The name of a proved learner whose coverage carries over. Otherwise raises `Unproved`.
+
+    `rules` are those of any learner from the factory. Their nearest relatives are tried first.
+    """
 
     def holds(part: Callable[[Pair], bool], proved: type[Rules], path: Path) -> bool:
         try:
@@ -119,8 +122,10 @@ def prove(factory: Factory) -> str:
     if _shipped() != _SHIPPED:
         raise Unproved("it patches the proved learners themselves")
     short: dict[str, str] = {}
-    for name, learner in LEARNERS.items():
-        failing = (p for p in PARTS if not always(partial(holds, PARTS[p], learner.definition)))
+    relatives = [kind for base in type(rules).__mro__ for kind in _PROVED if kind is base]
+    for proved in dict.fromkeys([*relatives, *_PROVED]):
+        name = proved.name
+        failing = (p for p in PARTS if not always(partial(holds, PARTS[p], proved)))
         if (part := next(failing, None)) is None:
             return name
         if PARTS[part] is not _filters:

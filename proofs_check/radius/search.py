@@ -1,12 +1,12 @@
 """Looking for a small instance on which a learner loses the true function too often."""
 
+import copy
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import product
+from contextlib import suppress
+from itertools import pairwise, product
+from typing import NamedTuple
 
-from proofs_check.exact import Round, TooManyStates, exact_coverage, two_point
 from sools.core.learner import Learner
 from sools.core.learners import Factory, build, takes
 
@@ -15,12 +15,11 @@ GAPS = (1, 3 / 4, 1 / 2, 1 / 4)
 NOISES = ((1, -1), (1, -1 / 4), (1, -1 / 16), (1 / 2, -1 / 2), (1 / 4, -1 / 4))
 DELTAS = (0.5, 0.05, 1e-3, 1e-6, 1e-12, 1e-24, 1e-48)
 BOUNDS = (1.0, 16.0, 1 / 16)
-HORIZONS = (25, 100, 400)  # in turn, since the exact computation costs the square
-ATTEMPTS, MAX_STATES = 4, 600  # exact computations for each horizon, and the size of each
+HORIZONS = (0, 25, 100, 400)  # in turn, since the exact computation costs the square
+ATTEMPTS = 4  # for each horizon
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """One point, where the true function 0 is at 0 and function 1 at `gap`; the same noise always.
 
     That meets every learner's assumptions, if it is told the noise's variance.
@@ -41,41 +40,12 @@ class Trial:
         return -self.up * self.down
 
     def learner(self, factory: Factory) -> Learner:
-        learner: object = build(factory, self.values, self.bound, self.delta, self.variance)
-        if not isinstance(learner, Learner):
-            raise ValueError(f"--radius needs a sools.Learner, not a {type(learner).__name__}")
-        return learner
-
-
-@dataclass(frozen=True)
-class Refutation:
-    trial: Trial
-    rounds: int
-    lost: Fraction
-
-
-def _screen(factory: Factory, trial: Trial, horizon: int) -> int | None:
-    """When one unlucky path loses the truth, if paths at least as unlucky have more than δ.
-
-    Its mean reward stays just over half the gap. This only chooses what to compute exactly.
-    """
-    learner, up, down = trial.learner(factory), trial.up, trial.down
-    rules = learner.rules
-    fixes_variance = rules.assumption and not rules.estimates and not takes(factory, "variance")
-    if fixes_variance and learner.variance < trial.variance:
-        return None
-    p, ups = down / (down - up), 0
-    for n in range(1, horizon + 1):
-        lucky = ups * up + (n - ups) * down > n * trial.gap / 2
-        ups += not lucky
-        learner.update(0, 0, down if lucky else up)
-        if len(learner.members) < 2 or n % 16 == 0:
-            ways = range(ups, min(n, ups + 30) + 1)
-            if sum(math.comb(n, j) * p**j * (1 - p) ** (n - j) for j in ways) <= trial.delta:
-                return None
-            if len(learner.members) < 2:
-                return None if 0 in learner.confidence_set else n
-    return None
+        built: object = build(factory, self.values, self.bound, self.delta, self.variance)
+        if not isinstance(built, Learner):
+            raise TypeError(f"it must build a sools.Learner, not a {type(built).__name__}")
+        if built.functions.at(0).tolist() != [[0, self.gap]]:
+            raise ValueError("it must build a learner for the values that it is given")
+        return built
 
 
 def _trials() -> Iterator[Trial]:
@@ -86,23 +56,54 @@ def _trials() -> Iterator[Trial]:
         yield Trial(1.0, 0.05, 0.5**level, 1.0, -1.0)
 
 
-def refute(factory: Factory) -> Refutation | None:
-    """An instance with an exact probability above δ of losing the truth, if one is found."""
-    done = 0
-    for horizon in HORIZONS:
-        found = [
-            (rounds, trial)
-            for trial in _trials()
-            if (rounds := _screen(factory, trial, horizon) or 0) > done
-        ]
-        for rounds, trial in sorted(found, key=lambda each: each[0])[:ATTEMPTS]:
-            plan = [Round(0, two_point(trial.up, trial.down))] * rounds
-            try:
-                lost = exact_coverage(trial.learner(factory), 0, plan, max_states=MAX_STATES).lost
-            except TooManyStates:
-                continue
-            # State kept outside the learner is shared by all paths, and would spoil the figure.
-            if lost > trial.delta and _screen(factory, trial, horizon) == rounds:
-                return Refutation(trial, rounds, lost)
-        done = horizon
-    return None
+def _unlucky(factory: Factory, trial: Trial, horizon: int) -> list[float]:
+    """Rewards that lose the truth, if those with at least their mean have a chance above δ.
+
+    The mean stays just over half the gap. This only chooses what to compute exactly.
+    """
+    learner, up, down = trial.learner(factory), trial.up, trial.down
+    fixed = learner.rules.assumption == "bounded" and not takes(factory, "variance")
+    if fixed and learner.variance < trial.variance:
+        return []
+    p, ups, rewards = down / (down - up), 0, []
+    for n in range(1, horizon + 1):
+        lucky = ups * up + (n - ups) * down > n * trial.gap / 2
+        ups += not lucky
+        rewards.append(down if lucky else up)
+        learner.update(0, 0, rewards[-1])
+        if (dropped := len(learner.members) < 2) or n % 16 == 0:
+            ways = range(ups, min(n, ups + 30) + 1)
+            if sum(math.comb(n, j) * p**j * (1 - p) ** (n - j) for j in ways) <= trial.delta:
+                break
+            if dropped:
+                return [] if 0 in learner.confidence_set else rewards
+    return []
+
+
+def _course(learner: Learner, rewards: list[float], copying: bool) -> list[object]:
+    """Each round's radii and set. Copying changes them only if some state is not in the learner."""
+    course: list[object] = []
+    for reward in rewards:
+        if copying:
+            learner, sibling = copy.deepcopy(learner), learner
+            sibling.update(0, 0, 0.0)
+        course += [ball.radius for ball in learner.balls()]
+        learner.update(0, 0, reward)
+        course.append(learner.confidence_set)
+    return course
+
+
+def suspects(factory: Factory) -> Iterator[tuple[Trial, int]]:
+    """Instances that are worth an exact computation, each with its number of rounds."""
+    for shortest, horizon in pairwise(HORIZONS):
+        found = []
+        for trial in _trials():
+            with suppress(Exception):  # a learner may refuse some instances, or to be copied
+                if len(rewards := _unlucky(factory, trial, horizon)) > shortest:
+                    found.append((rewards, trial))
+        for rewards, trial in sorted(found, key=lambda each: len(each[0]))[:ATTEMPTS]:
+            with suppress(Exception):
+                alone, copied = (_course(trial.learner(factory), rewards, c) for c in (False, True))
+                if alone != copied:
+                    return
+                yield trial, len(rewards)

@@ -167,7 +167,9 @@ class Path:
             product = math.prod([factor] * abs(value.numerator))
             return product if value >= 0 else 1 / product
         # A power of 2, to a whole unknown n or to −n, give or take a constant.
-        bits = {Fraction(2) ** m: m for m in (-2, -1, 1, 2)}.get(_constant(term(base)) or Fraction())
+        bits = {Fraction(2) ** m: m for m in (-2, -1, 1, 2)}.get(
+            _constant(term(base)) or Fraction()
+        )
         for n in self.i, *self.wholes:
             for sign in 1, -1:
                 shift = _constant(term(exponent - sign * n))

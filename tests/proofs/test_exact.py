@@ -17,6 +17,12 @@ from sools.core.learners import LEARNERS, build
 
 COIN = two_point(1, -1)
 PAIR = [[[0.0]], [[1.0]]]
+# Of the radius, so that some paths lose the truth within seven rounds and some do not.
+DIVISORS = {
+    "paper-known-variance": 100,
+    "paper-estimated-variance": 100,
+    "paper-unknown-variance": 48,
+}
 
 
 def every_path(learner, truth, rounds):
@@ -40,7 +46,7 @@ def every_path(learner, truth, rounds):
 def test_merging_changes_no_probability(name):
     class Tight(LEARNERS[name]):
         def radius(self, level):
-            return super().radius(level) / (100 if name.startswith("paper") else 24)
+            return super().radius(level) / DIVISORS.get(name, 24)
 
     table = [[[0.0, 0.5], [0.25, 0.0]], [[0.5, 0.25], [0.5, 0.25]], [[1.0, 0.0], [0.0, 0.75]]]
     three = {-1.0: Fraction(1, 4), 0.0: Fraction(1, 2), 1.0: Fraction(1, 4)}
@@ -161,7 +167,7 @@ def test_a_truth_that_is_already_lost_is_refused():
 
 
 def test_the_manuals_example_prints_what_it_says(capsys):
-    manual = (Path(__file__).parents[2] / "docs/exact-coverage.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/radius.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     exec(code, {})
     assert code.endswith(f"  # {capsys.readouterr().out}")
