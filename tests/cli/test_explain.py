@@ -183,9 +183,25 @@ def test_a_users_learner_is_explained_and_not_blamed(name, said, rounds):
         assert "no guarantee" in text and "radius is" not in text
 
 
+def test_a_radius_that_depends_on_the_learners_own_state_is_shown_as_it_was():
+    class Counting(sools.UnknownVariance):
+        seen = 0
+
+        def update(self, context, action, reward):
+            self.seen += 1
+            super().update(context, action, reward)
+
+        def radius(self, level):
+            return 1 + self.seen / 8
+
+    step = sools.explain(TINY, Counting).steps[1]
+    assert (step.round, step.levels[0].radius, step.as_reference) == (10, 1 + 9 / 8, True)
+
+
 @pytest.mark.parametrize("options", [["--algorithm", "greedy"], ["--sieve"]])
 def test_play_that_is_not_optimistic_is_no_violation(options):
-    assert "Up to round 1,000" in words(*options)
+    assert "Up to round 1,000" in (text := words(*options))
+    assert ("keeps no set" in text) == ("greedy" in options)
 
 
 def test_a_small_constant_has_no_guarantee():

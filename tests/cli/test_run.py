@@ -59,9 +59,10 @@ class First:
         pass
 
 def sieved(values, bound, delta):
-    return sools.Sieved(sools.Betting(values, bound, delta))
+    return sools.Sieved(sools.Betting(values.values.copy(), bound, delta))
 
 bold = functools.partial(sools.paper.UnknownVariance, constant=0.5)
+backwards = lambda values, bound, delta: sools.Betting(values.values[::-1], bound)
 nothing = lambda values, bound, delta: None
 """
 
@@ -291,6 +292,7 @@ def test_the_csv_ends_on_the_reported_figures(runs):
         ("--algorithm osl", "choose from"),
         ("--algorithm absent.py:Name", "cannot load"),
         ("--algorithm mine.py:Absent", "no class or function"),
+        ("--algorithm mine.py:backwards", "the class that it is given"),
         ("--algorithm mine.py:nothing", "act and update"),
         ("--algorithm mine.py:Mine --csv mine.py", "same file"),
         ("--algorithm uniform --trace t.jsonl", "a sools.Learner"),

@@ -109,6 +109,11 @@ def test_sigma_is_by_default_a_fiftieth_of_the_bound_as_on_the_command_line():
     assert Experiment(replace(SMALL.instance, bound=2)).sigma == 0.04
 
 
+def test_an_instances_name_is_no_instance():
+    with pytest.raises(TypeError, match="built_in"):
+        Experiment("tiny")
+
+
 def test_known_variance_is_told_the_largest_variance():
     learner = replace(SMALL, noise="bursts").learner(KnownVariance)
     assert learner.variance == pytest.approx(16 * 0.05**2)

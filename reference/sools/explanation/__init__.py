@@ -38,7 +38,7 @@ def explain(
     `show` functions or actions. A trace is judged as by `check_trace`, and so is a simulation
     that is given a `reference`.
     """
-    spans = [_span(t) for t in ([rounds] if isinstance(rounds, int) else rounds)]
+    spans = [_span(t) for t in (rounds if isinstance(rounds, Iterable) else [rounds])]
     walk = Walk(spans, checks.count(show, "show"))
     checked_tolerance(tolerance)
     rules = load(reference) if isinstance(reference, str) else reference
@@ -92,12 +92,14 @@ def _judge(trace: Source, walk: Walk, rules: Factory | None, tolerance: float) -
 def _replay(run: Run, learner: Learner, walk: Walk) -> None:
     """Take a new learner through the run's own sets and widths. Nothing is judged."""
     truth = None if run.truth is None else Truth(run.truth, float(run.regrets().sum()))
+    # Its `update` runs, since it may keep state of its own, but the run says what is dropped.
+    drop, vars(learner)["drop"] = learner.drop, lambda functions: None
     for line in islice(rounds_of(run), walk.last or None):
         walk.watch(learner, truth, line)
         if line.eliminated:
             if truth and truth.function in line.eliminated:
                 truth.lost_in = truth.lost_in or walk.rounds
-            learner.drop(sorted(set(learner.confidence_set).intersection(line.eliminated)))
+            drop(sorted(set(learner.confidence_set).intersection(line.eliminated)))
         if walk.left:
-            learner.record(*line.played(), line.width or 0.0)
+            learner.update(*line.played())
     walk.settle()

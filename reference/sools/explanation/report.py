@@ -8,6 +8,7 @@ from sools.explanation.walk import ExplainedRound, Walk
 from sools.explanation.words import blocks_of, drops_table, legend
 from sools.oracle.verdict import Violation
 from sools.simulation.layout import Block, as_html, as_text
+from sools.simulation.players import Bystander
 from sools.theory.display import number, plural
 
 MOST_LINES = 300
@@ -46,7 +47,8 @@ class Explanation:
         start: list[Block] = [*self.setting, f"Learner: {self.algorithm}{label}."]
         start += [f"Nothing is promised: {self.caveat}."] * bool(self.caveat)
         start += [f"The true function is f{truth.function}."] if truth else []
-        start += legend(learner) if learner.rules.levels(self.walk.rounds + 1) else []
+        no_set = "It keeps no set, so the widths shown are those of the whole class."
+        start += [no_set] if isinstance(learner, Bystander) else legend(learner)
         hint = "Not every drop is shown. Open any round N with --round N, or rounds=[N]."
         summary: list[Block] = ["", hint, drops_table(self.steps)]
         end, opened = self._end(), {}

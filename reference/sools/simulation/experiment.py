@@ -5,7 +5,10 @@ from functools import cached_property, partial
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from sools.core import checks
+from sools.core.functions import FunctionClass, Table
 from sools.core.learner import Learner
 from sools.core.learners import build, takes
 from sools.core.sieve import Sieved
@@ -33,6 +36,8 @@ class Experiment:
     sieve: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.instance, Instance):
+            raise TypeError(f"an Instance, as from built_in, is needed, not {self.instance!r:.40}")
         sigma = self.instance.bound / 50 if self.sigma is None else self.sigma
         vars(self).update(sigma=sigma, horizon=checks.count(self.horizon, "horizon"))
         if self.horizon > LONGEST_HORIZON:
@@ -81,6 +86,9 @@ class Experiment:
         player = build(kind, instance.table, instance.bound, self.delta, variance, self.constant)
         if not (hasattr(player, "act") and hasattr(player, "update")):
             raise ValueError(f"{name} must give something with act and update, not {player!r:.40}")
+        functions = getattr(learner_in(player), "functions", instance.table)
+        if functions is not instance.table and not _same(functions, instance.table):
+            raise ValueError(f"{name} must build its learner on the class that it is given")
         return Sieved(player) if self.sieve and isinstance(player, Learner) else player
 
     def draws(self, purpose: str, run: int) -> Random:
@@ -97,3 +105,7 @@ class Experiment:
 
     def __repr__(self) -> str:
         return f"<Experiment on {'; '.join(self.describe())}>"
+
+
+def _same(functions: FunctionClass, table: Table) -> bool:
+    return all(np.array_equal(functions.at(x), table.at(x)) for x in range(table.contexts))
