@@ -86,7 +86,9 @@ def _radius(pair: Pair) -> bool:
     radius = learner.radius(path.i)
     if isinstance(radius, float) and radius == math.inf:
         return True
-    variance = learner.variance if theirs.estimates else theirs.first_variance()
+    variance = theirs.first_variance()
+    if theirs.estimates:  # by `_estimate`, theirs is at most the learner's own
+        variance = path.unknown("theirs", 0, lambda v: [v <= learner.variance.term])
     W = learner.least_loss(path.i)
     # Our Algorithm 2's radius is the least of W/2^k + … over k, so any one k is enough to reach.
     fitting = max(0, math.ceil(-math.log2(abs(slope(radius, W) or 1))))

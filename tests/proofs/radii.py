@@ -101,6 +101,10 @@ def half_delta(values, bound, delta):
 
 Talking = changed(Ols, lambda self, i, r: print(r) or 0)
 FourSigma = with_factor(4)
+PaperFourSigma = changed(
+    paper.KnownVariance,
+    lambda s, i, r: (s.bound**2 / 2**i + 4 * s.variance) * s.rules.L(i, s.round),
+)
 TwoFifths = changed(Unknown, lambda self, i, r: 0.4 * r)
 SmallerCPrime = partial(paper.UnknownVariance, constant=1)
 SmallerScale = partial(Scaled, scale=0.5)

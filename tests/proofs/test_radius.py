@@ -224,10 +224,10 @@ def thorough(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("FourSigma", "TwoFifths", "SmallerCPrime", "BoldEstimate", "BoldBetting", "NoEstimate"),
+        *("PaperFourSigma", "TwoFifths", "SmallerCPrime", "BoldEstimate", "BoldBetting", "NoEstimate"),
         *("ZeroInOneRound", "ZeroAtOneLevel", "WrongUnits", "RoundedAway", "Unfiltered"),
         *("Counting", "Greedy", "understates"),
-        *map(thorough, ["SmallerScale", "Hasty", "Capped", "ignores_delta"]),
+        *map(thorough, ["FourSigma", "SmallerScale", "Hasty", "Capped", "ignores_delta"]),
     ],
 )
 def test_a_refutation_is_a_legal_instance_above_delta(name, in_process):
@@ -258,7 +258,7 @@ def test_a_refutation_agrees_with_a_count_that_uses_no_learner(in_process):
 @pytest.mark.parametrize(
     ("kind", "variance", "gap", "delta", "rounds", "times"),
     [
-        (radii.FourSigma, {"variance": 1}, 0.75, 1e-12, 400, 12),
+        (radii.PaperFourSigma, {"variance": 1}, 0.75, 1e-12, 400, 12),
         (radii.TwoFifths, {}, 1, 1e-6, 64, 541),
     ],
 )
