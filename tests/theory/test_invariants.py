@@ -17,7 +17,7 @@ from sools import (
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
 from sools.core.learners import LEARNERS
 from sools.strategies import Case, Noise, Offsets, Phase
-from sools.theory import Recorder, check_run, regret_bound
+from sools.theory import Recorder, check_run, guarantees, regret_bound
 from sools.theory.report import compare
 from tests.theory.broken_learners import (
     LOUD,
@@ -79,6 +79,7 @@ def test_a_run_worked_out_by_hand():
         "coverage": (0, 0),
         "regret": (15, pytest.approx(regret)),
     }
+    assert only(run, "remainder").cases == 1
 
 
 def test_a_regret_bound_is_trivial_while_the_worst_policy_meets_it():
@@ -290,7 +291,8 @@ def test_a_learner_with_no_proof_inherits_no_guarantee(factory):
     assert report.caveat == "no guarantee is proved for this learner"
     assert report.named("nesting")[0].cases
     assert not report.named("count above") + report.named("count in band")
-    assert (report.named("regret")[0].cases, report.named("regret")[0].bound) == (0, 0)
+    (regret,) = report.named("regret")
+    assert (regret.cases, regret.bound, regret.allowed) == (0, 0, 1)
     for check in report.checks:
         assert check.promised == check.sure
         assert (check.note == report.caveat) != check.sure
@@ -323,6 +325,7 @@ def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
 def test_a_run_outside_the_assumptions_says_so(kind, case, caveat):
     report = check_run(case.play(kind))
     assert caveat in report.caveat
+    assert report.caveat in repr(case.play(kind))
     assert bool(caveat) == bool(report.caveat)
     assert not report.bugs
     assert all(check.promised == (check.sure or not caveat) for check in report.checks)
@@ -357,6 +360,21 @@ def test_laziness_adds_to_the_regret_bound(kind, factor):
     assert "98.7% of rounds were lazy" in repr(check_run(run))
 
 
+def test_the_regret_bound_of_a_round_follows_the_longest_laziness_so_far(monkeypatch):
+    """With the rest of the bound set to 3, a regret of t/2 is held to 3 + 2g."""
+    monkeypatch.setattr(guarantees, "bound_of", lambda *_: 3.0)
+    run = in_phases(0.0, rounds=40).play(NeverDrops)
+
+    def broken_at(start, length):
+        given = np.zeros(40, int)
+        given[start - 1 :][:length] = np.arange(length) + 1
+        return only(replace(run, lags=given), "regret").broken_at
+
+    assert broken_at(start=2, length=2) == 15
+    assert broken_at(start=7, length=1) == 11
+    assert broken_at(start=8, length=30) == 7
+
+
 def test_laziness_excuses_only_the_steps_that_were_skipped():
     class Idle(NeverDrops):
         lazy = property(lambda self: self.round % 2)
@@ -383,6 +401,17 @@ def test_a_count_is_trivial_if_a_run_spent_in_its_band_would_meet_it():
 def test_the_estimate_must_cover_the_greatest_variance():
     covers = only(in_phases(0.0, 0.5).play(EstimatedVariance), "estimate covers")
     assert covers.observed == 0.25
+
+
+def test_one_known_variance_is_enough_to_check_the_estimate():
+    phases = Phase(5, 0, 0, Offsets(0, (0.0,))), Phase(1, 0, 0, Noise(0.5, 0.5))
+    covers = only(replace(WIDE_GAP, phases=phases).play(EstimatedVariance), "estimate covers")
+    assert (covers.observed, covers.cases) == (0.25, 7)
+
+
+def test_a_regret_bound_that_the_worst_policy_just_meets_is_trivial(monkeypatch):
+    monkeypatch.setattr(guarantees, "bound_of", lambda *_: 50.0)
+    assert only(in_phases(0.0).play(KnownVariance), "regret").trivial
 
 
 def test_the_last_bits_of_large_values_are_no_bug_and_break_no_assumption():

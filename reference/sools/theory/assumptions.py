@@ -1,10 +1,14 @@
 """Whether a run is one of which the probable guarantees speak."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from sools.core.checks import ROUNDING
 from sools.definition.rules import Rules
-from sools.theory.run import Run
+
+if TYPE_CHECKING:
+    from sools.theory.run import Run
 
 
 def broken_variances(rules: Rules, least: float, greatest: float) -> str:
@@ -20,7 +24,7 @@ def broken_variances(rules: Rules, least: float, greatest: float) -> str:
     return ""
 
 
-def broken_assumption(run: Run) -> str:
+def broken_assumption(run: "Run") -> str:
     """What the record shows to be outside the learner's assumptions, if anything."""
     if run.misfit:
         return f"the true means are not in the class: the closest function misses by {run.misfit:g}"
@@ -32,7 +36,7 @@ def broken_assumption(run: Run) -> str:
     return broken_variances(run.learner.rules, given.min(), given.max()) if len(given) else ""
 
 
-def caveat(run: Run) -> str:
+def caveat(run: "Run") -> str:
     """Why nothing probable is promised of this run; empty if it is."""
     unproved = "" if run.learner.guaranteed else "no guarantee is proved for this learner"
     return "; ".join(filter(None, [unproved, broken_assumption(run)]))

@@ -8,6 +8,7 @@ import numpy as np
 from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import Table
 from sools.core.learner import Learner
+from sools.theory.assumptions import caveat
 from sools.theory.display import html_table, number
 from sools.theory.points import Points
 
@@ -122,8 +123,10 @@ class Run:
             "rounds": f"{self.rounds:,}",
             "Σω": number(self.widths.sum()),
             "survivors": f"{self.set_sizes()[-1]:,} of {self.learner.functions.size:,}",
+            "regret": "" if self.means is None else number(self.regrets().sum()),
+            "caveat:": caveat(self),
         }
-        return summary if self.means is None else summary | {"regret": number(self.regrets().sum())}
+        return {key: text for key, text in summary.items() if text}
 
     def __repr__(self) -> str:
         return f"<Run: {'; '.join(f'{key} {text}' for key, text in self._summary().items())}>"
