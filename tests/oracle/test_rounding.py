@@ -61,7 +61,7 @@ def test_a_real_error_in_a_rounded_file_is_a_violation(algorithm, stretch, print
 )
 def test_too_few_digits_are_named_and_a_larger_tolerance_passes(printer, bound, tolerance):
     lines = printed(program(problem("ols", 0, bound), 30), PRINTERS[printer])
-    with pytest.raises(Undecided, match="too few digits for tolerance 1e-09. Print them in full"):
+    with pytest.raises(Undecided, match=r"too few digits for tolerance 1e-09. Print them in full"):
         judged(lines)
     assert judged(lines, tolerance).ok
 
@@ -155,7 +155,7 @@ def test_accumulated_rounding_in_a_long_single_precision_run():
         skipped = [played(0, lazy=True)] * rounds
         return [first, *skipped, played(0, *[1] * int(distances[-1] > radius))]
 
-    with pytest.raises(Undecided, match="round 45001.*accumulated rounding"):
+    with pytest.raises(Undecided, match=r"round 45001.*accumulated rounding"):
         judged(lines(float(distances[-1]) * (1 - drift / 100)), 1e-4)
 
 
@@ -191,7 +191,7 @@ def test_a_width_in_exact_decimals_on_a_threshold_is_named():
 
 def test_a_width_whose_digits_hide_its_side_of_a_threshold():
     assert outcome(by_a_threshold(0.6, 1.1, 0.5, 1)) == "ok"
-    with pytest.raises(Undecided, match="round 8.*the width in round 1 has too few digits"):
+    with pytest.raises(Undecided, match=r"round 8.*the width in round 1 has too few digits"):
         judged(by_a_threshold(0.6, 1.1, 0.5))
     assert outcome(by_a_threshold(0.5, 1, 0.5)) == "violation"
     # Level 0 admits these rounds on either side, so they excuse nothing there.

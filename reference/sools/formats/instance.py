@@ -31,7 +31,7 @@ class InstanceFile(NamedTuple):
 
 class _Keys(msgspec.Struct, kw_only=True):
     format: Literal["sools-instance", "sools-trace"] = "sools-instance"
-    version: Any = 1
+    version: int | float = 1
     values: list[list[list[float] | float]]
     bound: float | None = None
     truth: Index | None = None

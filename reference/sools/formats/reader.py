@@ -124,7 +124,9 @@ def _pythons_json(text: str) -> Any:
         rest = text[error.pos : error.pos + 4].lstrip("+-").lower()
         if rest.startswith(("nan", "inf")):
             cause = "numbers must be finite, not NaN or infinite"
-        elif text.lstrip().startswith("{") and not text.rstrip().endswith("}"):
+        elif not text.strip():
+            cause = "it is empty"
+        elif text.lstrip().startswith(("{", "[")) and not text.rstrip().endswith("}"):
             cause = "it is cut off, or its object goes on in the next line"
         else:
             line = f"line {error.lineno}, " if "\n" in text.rstrip() else ""
@@ -162,7 +164,7 @@ def check_case(keys: Iterable[str], ours: Collection[str]) -> None:
 
 
 def check_version(version: object) -> None:
-    if version != 1 or version is True:
+    if type(version) in (int, float) and version != 1:
         raise ValueError(f"unknown version {version!r:.40}: this release reads version 1")
 
 

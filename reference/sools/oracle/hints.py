@@ -1,6 +1,7 @@
 """Where the judge had to assume something, so that a later violation can point back to it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class Hints:
         self.thresholds: dict[tuple[bool, bool], str] = {}  # the first of each kind
         self.tie: int | None = None  # the first unreported step that could have been another
         self.clear: set[float] = set()  # widths that are by no threshold
-        self._tie_is_rounding = False
+        self._tie_is_rounding, self._look = False, (0, 0, 0)
 
     def note_width(self, t: int, width: float, reported: bool, error: float) -> float:
         """The width that decides the band. `error` is the reward less the highest value."""
@@ -47,9 +48,16 @@ class Hints:
             return tau if rounding.tolerance >= SINGLE_TOLERANCE else width
         return width
 
-    def note_unreported_step(self, learner: Learner) -> None:
-        if not self.tie and not legality.is_forced(learner, self.rounding.allowance()):
-            self.tie = learner.round
+    def note_unreported_step(self, learner: Learner, last_width: float) -> None:
+        rules, t = learner.rules, learner.round
+        levels: Sequence[int] = rules.levels(t)
+        last_look, self._look = self._look, (t, len(learner.members), len(levels))
+        # Where radii never fall, only the levels that took in the last round can be in doubt anew.
+        steady = rules.steady and not (rules.estimates or learner.overridden)
+        if steady and last_look == (t - 1, *self._look[1:]):
+            levels = [i for i in levels if last_width and rules.admits(i, last_width)]
+        if not (self.tie or legality.is_forced(learner, self.rounding.allowance(), levels)):
+            self.tie = t
             self._tie_is_rounding = legality.is_forced(learner, Allowance(self.rounding.tolerance))
 
     def attach(self, violation: Violation, steps_reported: bool) -> Violation:

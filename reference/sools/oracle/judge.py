@@ -51,7 +51,7 @@ class Judge:
         self.doubt: Undecided | None = None
         self.ended = False  # the set is empty
         self.notes_ties = True  # in steps that go unreported, which is slow
-        self._round = 1
+        self._round, self._width = 1, 0.0  # the width is the last one played
         self._linear = self.functions.weights is not None
         self._allowed = Allowance(tolerance)
         self._rounding = Rounding(header, self.functions, tolerance)
@@ -103,8 +103,8 @@ class Judge:
         own = self.learner.rejected()
         if eliminated is UNSET:
             self._steps_reported = False
-            if self.notes_ties:
-                self._hints.note_unreported_step(self.learner)
+            if self.notes_ties and len(self.learner.members) > 1:
+                self._hints.note_unreported_step(self.learner, self._width)
             if own:
                 self._drop(own, own)
             if self.ended and line.choice is UNSET and line.action is not None:
@@ -142,6 +142,7 @@ class Judge:
         if width not in self._hints.clear:
             error = reward - optimistic[action]
             width = self._hints.note_width(self._round, width, reported is not UNSET, error)
+        self._width = width
         try:
             learner.record(context, action, reward, None if width == own else width)
         except ValueError:

@@ -3,7 +3,9 @@
 Masks run in step with the learner's `members`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import and_, or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,15 +76,15 @@ def centres_disagree(learner: Learner, balls: list[Ball], allowance: Allowance) 
     return False
 
 
-def is_forced(learner: Learner, allowance: Allowance) -> bool:
+def is_forced(learner: Learner, allowance: Allowance, levels: Iterable[int] | None = None) -> bool:
     """Whether the reference's drops are the only legal ones, in the step that is now due."""
     must, may, _ = wealth_ruling(learner, allowance)
     try:
-        for ball in learner.balls():
+        for ball in learner.balls() if levels is None else map(learner.ball, levels):
             if ball.rounds:
                 options = list(rulings(learner, ball, allowance))
-                must = must | np.logical_and.reduce([option.must for option in options])
-                may = may | np.logical_or.reduce([option.may for option in options])
+                must = must | reduce(and_, (option.must for option in options))
+                may = reduce(or_, (option.may for option in options), may)
     except Undecided:
         return False
     return bool((must == may).all())
