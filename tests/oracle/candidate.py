@@ -1,8 +1,8 @@
-"""All five learners in plain floats, as a stranger might write them. `variants` edits this text."""
+"""All eight learners in plain floats, as a stranger might write them. `variants` edits this text."""
 
 import json
 import sys
-from math import exp, inf, log, log1p
+from math import exp, inf, log, log1p, sqrt
 
 ALGORITHM_1 = ("known-variance", "estimated-variance")
 real = float
@@ -17,7 +17,8 @@ class Level:
 
 
 class Candidate:
-    def __init__(self, name, values, bound, delta, variance=0.0):
+    def __init__(self, name, values, bound, delta, variance=0.0, constant=None):
+        self.paper, name, self.C = name.startswith("paper-"), name.removeprefix("paper-"), constant
         self.name, self.B, self.delta, self.N = name, real(bound), delta, len(values)
         self.f = [[[real(v) for v in row] for row in function] for function in values]
         self.variance = self.B**2 if name == "estimated-variance" else variance
@@ -25,7 +26,7 @@ class Candidate:
         self.levels = {}
         self.total = [0.0] * self.N
         self.wealth = [0.0] * self.N
-        self.t = 1
+        self.t, self.lazy = 1, False
 
     def act(self, x):
         G = self.confidence_set
@@ -60,7 +61,11 @@ class Candidate:
                     gap = column[g] - column[level.centre]
                     level.distance[g] = real(level.distance[g] + gap * gap)
         self.t += 1
-        if self.name == "estimated-variance":
+        if self.name == "estimated-variance" and self.paper:
+            V, ell = min(self.total), log(2 * self.t * self.N / self.delta)
+            estimate = real((2 * V + self.C * self.B**2 * ell) / (self.t - 1))
+            self.variance = min(estimate, self.variance)
+        elif self.name == "estimated-variance":
             least = min(self.total[g] for g in G)
             margin = 4 * self.B**2 * log(2 * self.N / self.delta)
             self.variance = min(self.variance, real(1.6 * (least + margin) / (self.t - 1)))
@@ -88,6 +93,13 @@ class Candidate:
 
     def radius(self, i, W):
         B, N = self.B, self.N
+        if self.paper:
+            t, threshold = self.t, B * 0.5**i
+            if self.name == "unknown-variance":
+                L = log(2 * i**2 * t * N / self.delta)
+                return self.C * threshold * (sqrt(W * L) + B * L)
+            events = (2 if self.name == "known-variance" else 4) * (i + 1) ** 2
+            return (4 * threshold * B + 16 * self.variance) * log(events * t * N / self.delta)
         if self.name == "ols":
             return 8 * B * B * log(N / self.delta)
         delta = self.delta / 2 if self.name in ("estimated-variance", "betting") else self.delta
@@ -117,13 +129,15 @@ def answers(lines):
     for line in map(json.loads, lines):
         if "format" in line:
             settings = [line[key] for key in ("algorithm", "values", "bound", "delta")]
-            learner = Candidate(*settings, line.get("variance", 0.0))
+            learner = Candidate(*settings, line.get("variance", 0.0), line.get("constant"))
             previous = learner.confidence_set
             continue
         answer = {"eliminated": [g for g in previous if g not in learner.confidence_set]}
         previous = learner.confidence_set
         answer["choice"] = learner.act(line["context"]) if previous else None
         answer["width"] = learner.width(line["context"], line["action"]) if previous else None
+        if learner.lazy:
+            answer["lazy"] = True
         yield json.dumps(answer)
         if previous:
             learner.update(line["context"], line["action"], line["reward"])

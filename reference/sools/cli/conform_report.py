@@ -11,7 +11,7 @@ from sools.cli.output import number, say, say_json, say_table, say_wrapped
 from sools.oracle.trial import Failure, Result
 
 LONGEST_LINE, MOST_LINES = 600, 40
-HEADINGS = "learner", "result", "cases", "rounds", "drops", "ties", "deepest\nlevel", "largest\nk"
+HEADINGS = "learner", "result", "cases", "rounds", "drops", "ties", "level", "k"
 LABELS = {
     "case": "Saved case",
     "trace": "Saved trace",

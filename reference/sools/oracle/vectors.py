@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec import to_builtins
 
@@ -24,18 +25,30 @@ def forced_vectors(workshops: Sequence[Workshop]) -> Iterator[bytes]:
     """As many named cases with only one legal answer a round as there is room for."""
     room = FORCED_BYTES
     for place, workshop in enumerate(workshops):
-        cases = [case for case in workshop.cases(None) if _is_forced(workshop, case)]
         seen, ranked = Counter[str](), []
-        # The shortest case of each situation comes before the second of any.
-        for case in sorted(cases, key=lambda case: len(case.encoded())):
+        for case in sorted(map(partial(_trimmed, workshop), workshop.cases(None)), key=_length):
+            # A second case of one situation is worth less than the first of another.
             seen[case.reason] += 1
-            text = _written(workshop, case)
-            ranked.append((len(text) * 2 ** (seen[case.reason] > 1), text))
+            ranked.append((_length(case) * seen[case.reason] ** 2, len(ranked), case))
         share = room // (len(workshops) - place)
-        for _, text in sorted(ranked):
-            if len(text) <= share:
+        for *_, case in sorted(ranked):
+            if _length(case) > share:
+                continue
+            if len(text := _written(workshop, case)) <= share and _is_forced(workshop, case):
                 share, room = share - len(text), room - len(text)
                 yield text
+
+
+def _length(case: HardCase) -> int:
+    """A little less than the bytes that it will take."""
+    return 70 * len(case.rounds) + len(encode([case.header]))
+
+
+def _trimmed(workshop: Workshop, case: HardCase) -> HardCase:
+    """Without the rounds after the last drop."""
+    answers = answers_of(workshop.learner(case.header), case)
+    drops = [t for t, answer in enumerate(answers, 1) if answer.eliminated]
+    return case._replace(rounds=case.rounds[: max(drops, default=None)])
 
 
 def _is_forced(workshop: Workshop, case: HardCase) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sools.oracle.hard.script import Script, Situation, at, require
+from sools.definition import wealth
+from sools.oracle.hard.script import Script, Situation, at
 
 
 def situations(doubles: bool) -> Iterator[Situation]:
@@ -13,7 +14,7 @@ def situations(doubles: bool) -> Iterator[Situation]:
     yield wealthy(everyone_is_exposed, "cg", gap=1)
     yield wealthy(long_quiet, gap=1 / 16)
     yield wealthy(long_noise)
-    yield wealthy(ruin_and_recovery, gap=3 / 4, delta=1e-100 if doubles else 1e-30)
+    yield wealthy(ruin_and_recovery, "cfeg", delta=1e-60 if doubles else 1e-20)
 
 
 def uneven_weights(s: Script) -> None:
@@ -35,17 +36,19 @@ def long_quiet(s: Script) -> None:
 
 def long_noise(s: Script) -> None:
     """The losses are so large that a weight underflows, unless the least is taken off first."""
-    s.play(at(), 1, -1, rounds=4_200 if s.tolerance < 1e-7 else 1_400)
+    s.play(at(), 1, -1, rounds=1_600 if s.tolerance < 1e-7 else 400)
     s.edge()
 
 
 def ruin_and_recovery(s: Script) -> None:
-    """A wealth falls under the least number of single precision, and then reaches its limit."""
-    depth = 240 if s.tolerance < 1e-7 else 110
-    s.play(at(), 0, rounds=8 * depth)
-    while (logs := s.learner.log_wealth()) is not None and logs[s.number("f")] > -depth:
-        # One wide round keeps `c` in the lead, while the bettor who follows it loses four.
-        s.play(at(f=1), 0)
-        s.play(at(f=1 / 8), 9 / 8, rounds=3)
-        require(len(s.blocks) < depth)
-    s.edge(-1 / 4)
+    """A wealth falls under the least number that can be stored, and then reaches its limit."""
+    quiet, depth = (1_800, 750) if s.tolerance < 1e-7 else (300, 110)
+    s.play(at(), 0, rounds=quiet)
+    s.play(at(f=1), -1)
+    s.play(at(f=1, g=1), 1 / 8)
+    # `c` and `g` take the lead in turn, and the bettor who follows it is always wrong.
+    while s.log_wealth("f") + wealth.limit(s.rules) > -depth:
+        s.play(at(f=1 / 4, g=1), 5 / 4)
+        s.play(at(f=1 / 4, c=1), 5 / 4)
+    s.play(at(f=1), 0, rounds=int(0.9 * s.room("f", at(f=1), 0)))
+    s.edge(-1 / 2)

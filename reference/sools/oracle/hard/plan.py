@@ -1,10 +1,13 @@
 """The cases for one learner."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from random import Random
+
+from msgspec.structs import replace as replace_header
 
 from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
@@ -19,6 +22,7 @@ from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
 SEEDED_ROUNDS = 3_000
 PATIENCE = (0, 48, 96, 192, 384, 768, 1_536)
+DELTAS = (1, 1e-2, 1e-8, 1e-30)
 
 
 def hard_cases(
@@ -48,10 +52,14 @@ class Workshop:
         self.doubles = tolerance <= SINGLE_PRECISION
         self.rules = specimen(self.reference).rules
         self.spent = 0
+        self.too_fine = 0.0  # a gap that no case is long enough to expose
         self.written: list[tuple[Script, Header]] = []
 
     def cases(self, seed: int | None) -> Iterator[HardCase]:
-        yield from self.named_cases()
+        names = Counter[str]()
+        for case in self.named_cases():
+            names[case.name] += 1
+            yield case._replace(name=case.name + f", no. {names[case.name]}" * (names[case.name] > 1))
         if seed is not None:
             yield from self.seeded_cases(Random(seed))
 
@@ -63,8 +71,9 @@ class Workshop:
         settings = Situation(sums.plain_drop)
         yield runs.first_case(self._header(Random(0), settings), self.doubles)
         yield runs.close_choices(self._header(Random(1), settings), self.doubles)
-        ladder = list(self._ladder())
-        yield from ladder
+        yield runs.many_actions(self._header(Random(2), settings))
+        yield from self._ordinary_runs(Random(3))
+        yield from self._ladder()
         situations = [
             *sums.situations(self.rules, self.doubles),
             *steps.situations(self.rules),
@@ -74,13 +83,11 @@ class Workshop:
         if len(self.rules.levels(LONGEST)) > 1:
             situations.append(replace(_DEEP, program=sums.late_level))
         for situation in situations:
-            if situation.by_wealth or situation.gap > 2 ** -len(ladder):
+            if situation.by_wealth or situation.gap > self.too_fine:
                 yield from self._case(situation)
 
     def seeded_cases(self, random: Random) -> Iterator[HardCase]:
-        for shape in runs.SHAPES:
-            header = self._header(random, Situation(sums.plain_drop))
-            yield runs.ordinary_run(random, header, shape, self.learner)
+        yield from self._ordinary_runs(random)
         rounds = 0
         for script, header in random.sample(self.written, len(self.written)):
             if rounds + script.learner.round < SEEDED_ROUNDS and len(script.situation.cast) < 9:
@@ -93,18 +100,24 @@ class Workshop:
             if self.spent < limit:
                 yield from self._case(replace(situation, by_wealth=by_wealth), random)
 
+    def _ordinary_runs(self, random: Random) -> Iterator[HardCase]:
+        for shape in runs.SHAPES:
+            header = self._header(random, Situation(sums.plain_drop))
+            yield runs.ordinary_run(random, header, shape, self.learner)
+
     def _ladder(self) -> Iterator[HardCase]:
         """One case for each halving of the gap, and so for each level, as deep as rounds allow."""
         gap, rounds = 1.0, 0
-        while rounds < 1_200:
+        while rounds < 1_200 and gap > max(self.too_fine, 1 / LONGEST):
             scatter = SCATTER / 2 < rounds <= SCATTER * 1.2
-            if not (cases := self._case(replace(_DEEP, gap=gap), scatter=scatter)):
-                break
-            yield from cases
-            gap, rounds = gap / 2, len(cases[0].rounds)
+            for case in self._case(replace(_DEEP, gap=gap), scatter=scatter):
+                rounds = len(case.rounds)
+                yield case
+            gap /= 2
         if rounds:
             longest = replace(_DEEP, program=sums.longest_run, gap=gap)
             yield from self._case(longest) or self._case(replace(longest, gap=2 * gap))
+            yield from self._case(replace(_DEEP, program=sums.early_drop, cast="cf", gap=gap))
 
     def _case(
         self, situation: Situation, random: Random | None = None, scatter: bool = False
@@ -112,17 +125,20 @@ class Workshop:
         """The situation's case, or none if these rules cannot get there."""
         random = random or Random(f"{situation.name} {situation.cast}")
         header = self._header(random, situation)
+        # A miss is tried again with a longer warm-up, and then with more room in the balls.
         warms = (self.rules.bets or self.rules.estimates) and not situation.by_wealth
-        for patience in PATIENCE if warms else [0]:
-            if self.spent > MOST_SPENT:
-                break
-            script = Script(situation, partial(self.learner, header), self.tolerance)
-            script.patience = patience
+        for delta, patience in product(DELTAS, PATIENCE if warms else [0]):
+            if self.spent > MOST_SPENT or header.delta < delta < 1:
+                continue
+            header = replace_header(header, delta=min(delta, header.delta))
+            script = Script(situation, partial(self.learner, header), self.tolerance, patience)
             try:
                 if not situation.cold:
                     script.warm_up()
                 situation.program(script)
             except TooLong:
+                if situation == replace(_DEEP, gap=situation.gap):
+                    self.too_fine = situation.gap
                 break
             except Missed:
                 continue
@@ -135,14 +151,16 @@ class Workshop:
     def _header(self, random: Random, situation: Situation) -> Header:
         """The settings, with those that the situation leaves open drawn at random."""
         bound = situation.bound or float(random.choice(EXACT_BOUNDS))
-        delta = situation.delta or random.choice((0.05, 0.1, 0.125))
+        delta = situation.delta or random.choice((0.5, 0.75, 0.9)) / (16 if situation.by_wealth else 1)
         # With more variance, a shallower level would be the first to drop.
         variance = situation.gap / 32 if situation.variance is None else situation.variance
-        constant = situation.constant or random.choice((1, 1, 0.5, 0.625, 1.25))
+        constant = situation.constant or random.choice((0.3, 0.45, 0.55))
+        if self.rules.estimates and constant < 1:  # which shortens the cases
+            constant /= 16
         usual, settings = LEARNERS.get(self.algorithm, self.reference), {}
         own = getattr(self.rules, "constant", getattr(specimen(usual).rules, "constant", 1))
         if takes(self.reference, "constant"):
-            settings["constant"] = own * constant
+            settings["constant"] = round(own * constant, 12)
         elif takes(usual, "constant"):  # the reference has fixed it
             settings["constant"] = own
         if takes(self.reference, "variance") or takes(usual, "variance"):
@@ -150,4 +168,4 @@ class Workshop:
         return new_header(self.algorithm, bound, delta, **settings)
 
 
-_DEEP = Situation(sums.late_move, "cfeg", cold=True, delta=0.9, variance=0, constant=1 / 4)
+_DEEP = Situation(sums.late_move, "cfeg", cold=True, delta=0.99, variance=0, constant=1 / 4)

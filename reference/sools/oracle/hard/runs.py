@@ -29,6 +29,14 @@ def close_choices(header: Header, doubles: bool) -> HardCase:
     return HardCase(header, rounds, "close choices", reason).with_header(values=values)
 
 
+def many_actions(header: Header) -> HardCase:
+    bests = 0, 63, 64, 256, 258
+    columns = [[header.bound * (action == best) for action in range(259)] for best in bests]
+    rounds = tuple((context, best, header.bound) for context, best in enumerate(bests))
+    reason = "The best of hundreds of actions is the first, the last, or just past a power of two."
+    return HardCase(header, rounds, "many actions", reason).with_header(values=[columns])
+
+
 def ordinary_run(
     random: Random, header: Header, shape: tuple[int, int, int], new: Callable[[Header], Learner]
 ) -> HardCase:
@@ -44,7 +52,7 @@ def ordinary_run(
     case = HardCase(header, (), f"ordinary run, {size} by {contexts} by {actions}", reason)
     case = case.with_header(values=values)
     learner, truth, rounds = new(case.header), random.choice(values), []
-    while len(rounds) < (200 if size > 1 else 10) and learner.confidence_set:
+    while len(rounds) < (100 if size > 1 else 10) and learner.confidence_set:
         action = learner.act(context := random.randrange(contexts))
         reward = truth[context][action] + random.choice((1, -1)) * header.bound / 8
         learner.update(context, action, reward)

@@ -73,14 +73,14 @@ class Script:
     """The learner has always recorded the last round, and not yet taken the step after it."""
 
     def __init__(
-        self, situation: Situation, new: Callable[[FunctionClass], Learner], tolerance: float
+        self, situation: Situation, new: Callable[[FunctionClass], Learner], tolerance: float, patience: int
     ) -> None:
         self.situation, self.gap, self.tolerance = situation, situation.gap, tolerance
         self._new = lambda: new(_AnyValues(len(situation.cast)))
         self.learner = self._new()
         self.rules = self.learner.rules
         self.blocks: list[Block] = []
-        self.patience = 0  # the quiet rounds of `warm_up`
+        self.patience = patience  # the quiet rounds of `warm_up`
         self.spent = 0  # rounds played, trials included
         self._twins = {f for f, role in enumerate(situation.cast) if role in TWINS}
 
@@ -127,7 +127,7 @@ class Script:
         """The tests that reject a role now."""
         f, learner = self.number(role), self.learner
         levels = {ball.level for ball in learner.balls() if f in ball.outside()}
-        return levels | ({WEALTH} if self.rules.bets and self._riches(learner, f) >= 0 else set())
+        return levels | ({WEALTH} if self.rules.bets and self.log_wealth(role) >= 0 else set())
 
     def number(self, role: str) -> int:
         """The function that has a role, which must still be in the set."""
@@ -170,16 +170,16 @@ class Script:
     def _solve_wealth(self, number: int) -> Point:
         """The secant method on the twins' value, replaying from the block on."""
         require(self.objections("f") == {WEALTH})
-        start, (block, *rest), f = self._new(), self.blocks[number:], self.number("f")
+        start, (block, *rest) = self._new(), self.blocks[number:]
         for earlier in self.blocks[:number]:
             self._run(start, earlier)
-        value, excess = block.point["f"], self._riches(self.learner, f)
+        value, excess = block.point["f"], self.log_wealth("f")
         step = value / (4 * block.rounds)
         for _ in range(12):
             value, learner = value - step, copy.copy(start)
             for later in block._replace(point=block.point | at(f=value)), *rest:
                 self._run(learner, later)
-            previous, excess = excess, self._riches(learner, f)
+            previous, excess = excess, self.log_wealth("f", learner)
             require(previous != excess)
             slope = (previous - excess) / step
             step = excess / slope
@@ -190,9 +190,10 @@ class Script:
             require(0 < value - step <= block.point["f"])
         raise Missed
 
-    def _riches(self, learner: Learner, f: int) -> float:
-        """ln K(f), less its limit."""
-        logs = learner.log_wealth()
+    def log_wealth(self, role: str, learner: Learner | None = None) -> float:
+        """ln K, less its limit."""
+        learner = learner or self.learner
+        logs, f = learner.log_wealth(), self.number(role)
         assert logs is not None
         return float(logs[learner.confidence_set.index(f)]) - wealth.limit(self.rules)
 

@@ -19,8 +19,8 @@ def situations(rules: Rules) -> Iterator[Situation]:
     if rules.bets:
         yield Situation(centre_is_exposed, "gcfeh", 1 / 2, other_gap=1 / 8)
     if rules.estimates:
-        yield from (Situation(estimate_falls, gap=gap) for gap in (1, 1 / 2))
-        yield Situation(estimate_is_held)
+        yield from (Situation(estimate_falls, gap=gap, constant=1) for gap in (1, 1 / 2))
+        yield Situation(estimate_is_held, constant=1)
 
 
 def _shelter(s: Script, reward: float, test: int) -> None:
@@ -50,6 +50,7 @@ def set_empties(s: Script) -> None:
     s.sharpen(s.until("f", at(f=other), 0), other)
     require(not s.objections("c"))
     s.play({"e": other}, 0)
+    require(s.number("c") in s.learner.ball(s.level(s.gap), s.number("e")).outside())
 
 
 def estimate_falls(s: Script) -> None:

@@ -3,13 +3,14 @@
 A program's docstring is the reason that reports and test vectors give for its case.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from sools.definition.rules import Rules
-from sools.oracle.hard.script import LONGEST, Script, Situation, at, require
+from sools.oracle.hard.script import LONGEST, Script, Situation, TooLong, at, require
 
 CROWD = 260  # past a byte, a word and the last full vector
+HOLD = 128  # rounds for which a staircase waits for a lazy candidate's next full step
 
 
 def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
@@ -31,11 +32,17 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     if rules.bets:
         yield from (replace(situation, gap=1 / 2, by_wealth=True) for situation in everywhere)
     yield Situation(narrow_lead, "cfeg", ordered=True)
+    yield Situation(centre_moves_after_a_drop, "hgcfe" + 16 * "h", 1 / 2, ordered=True)
     yield Situation(tied_centres, "cfeg")
     yield Situation(other_level_favours_a_rival, "cfeg", gap=1 / 2)
     yield Situation(noise_at_other_levels, "cfegh", gap=1 / 2)
     yield from map(Situation, (faint_noise, loud_noise))
     yield Situation(loud_noise, gap=1 / 2)
+    yield Situation(usual_settings, delta=0.05, constant=1)
+    if hasattr(rules, "constant"):
+        yield Situation(large_constant, constant=1.3)
+    if hasattr(rules, "constant") and not rules.estimates:
+        yield Situation(level_awakes, gap=1 / 8, constant=0.01)
     yield Situation(tiny_delta, delta=1e-13)
     yield Situation(large_variance, variance=1.5)
     for bound, gap in [(0.3, 3 / 4), (1.1e-6, 3 / 4), (7e5, 3 / 8)] * doubles:
@@ -45,7 +52,7 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     yield Situation(crowd_strays, "fe" * (CROWD // 2) + "c", ordered=True)
     if rules.bets:
         yield Situation(crowd_strays, "c" * CROWD + "fe", by_wealth=True, ordered=True)
-    for size, gap in (33, 1), (130, 1 / 2), (70, 1 / 4):
+    for size, gap in (90, 1), (130, 1 / 2), (100, 1 / 4):
         yield Situation(staircase, ["c", *map(str, range(1, size))], gap)
 
 
@@ -62,6 +69,28 @@ def noisy_situations(rules: Rules) -> Iterator[Situation]:
 def plain_drop(s: Script) -> None:
     """Two functions stray from the best one: one ends just outside the test, one just inside."""
     s.edge()
+
+
+def usual_settings(s: Script) -> None:
+    """δ and any constant have their default values."""
+    s.edge(-1 / 4, 1 / 4)
+
+
+def large_constant(s: Script) -> None:
+    """The constant is above its default, and no whole number."""
+    s.edge()
+
+
+def level_awakes(s: Script) -> None:
+    """The constant is so small that a function may be outside a level that is not yet active."""
+    s.until("f", at(f=s.gap), 0)
+
+
+def early_drop(s: Script) -> None:
+    """A deep level drops a function within a few doublings of t after it became active."""
+    s.until("f", at(f=s.gap), 0)
+    if s.learner.round > 6 / s.gap:
+        raise TooLong
 
 
 def tiny_delta(s: Script) -> None:
@@ -155,15 +184,15 @@ def dropped_function_fits_best(s: Script) -> None:
     s.edge()
 
 
-def _contest(s: Script, *leanings: float) -> None:
+def _contest(s: Script, *leanings: float, twins: float = -1 / 4) -> None:
     """Rounds that tell `c` from its rival `g`. A positive leaning favours `g`."""
     middle = 3 / 8 * s.gap
-    s.play(at(g=2 * middle, f=-s.gap / 4), *(middle + leaning for leaning in leanings))
+    s.play(at(g=2 * middle, f=twins * s.gap), *(middle + leaning for leaning in leanings))
 
 
 def narrow_lead(s: Script) -> None:
-    """The centre's loss is less than a rival's by very little."""
-    _contest(s, -max(2**-22, 64 * s.tolerance))
+    """The centre's loss has just become less than a rival's, by very little."""
+    _contest(s, 1 / 16, -1 / 16 - max(2**-22, 64 * s.tolerance))
     s.edge()
 
 
@@ -207,7 +236,7 @@ def other_level_favours_a_rival(s: Script) -> None:
 def noise_at_other_levels(s: Script) -> None:
     """The levels above and below have large losses, and this one's own rounds have none."""
     s.play(at(h=s.gap / 4), -1, 1, rounds=8)
-    s.play(at(g=1), -1, 1, rounds=32)
+    s.play(at(g=9 / 16), -3 / 4, 1, rounds=48)
     s.edge()
 
 
@@ -228,22 +257,25 @@ def centre_jumps(s: Script) -> None:
     s.sharpen(block)
 
 
+def _move_after(s: Script, rounds: Callable[[], int]) -> int:
+    _contest(s, s.gap / 8, twins=1)
+    s.warm_up()
+    block = s.play(at(f=s.gap), 0, rounds=max(rounds(), 1))
+    _contest(s, -s.gap / 4, twins=1)
+    return block
+
+
 def late_move(s: Script) -> None:
     """The centre moves just before a drop, so every round counts anew, the very first too."""
-    _contest(s, s.gap / 8)
-    s.warm_up()
-    block = s.until("f", at(f=s.gap), 0)
-    _contest(s, -s.gap / 4)
+    block = _move_after(s, lambda: s.room("f", at(f=s.gap), 0) - 2)
     s.until("f", at(f=s.gap), 0)
     s.sharpen(block)
 
 
 def longest_run(s: Script) -> None:
     """The centre moves after more than 4,096 rounds, and every one of them counts anew."""
-    _contest(s, s.gap / 8)
-    s.warm_up()
-    block = s.play(at(f=s.gap), 0, rounds=4_400 - s.learner.round)
-    _contest(s, -s.gap / 4)
+    block = _move_after(s, lambda: 4_300 - s.learner.round)
+    s.play(at(f=s.gap), 0, rounds=40)
     s.sharpen(block)
 
 
@@ -263,5 +295,7 @@ def staircase(s: Script) -> None:
     """Functions at finely spaced gaps go one after another, so any full step is near an edge."""
     roles = s.situation.cast[1:]
     point = {role: s.gap * 0.7 ** (place / len(roles)) for place, role in enumerate(roles)}
+    s.until(roles[len(roles) // 2], point, 0)
+    s.play(at(), 0, rounds=HOLD)
     s.until(roles[-1], point, 0)
     require(s.level(s.gap) in s.objections(roles[-1]) and min(s.objections(roles[-1])) >= 0)
