@@ -273,15 +273,13 @@ def test_a_reported_width_is_clamped(width, function):
 
 
 @pytest.mark.parametrize("judge", [judged, piped])
-def test_a_violation_that_an_unreported_tie_could_explain_names_the_key(judge):
+def test_what_an_unreported_tie_could_explain_is_not_blamed(judge):
     start = [header([[[0, 0.5]], [[1, 0.5]]]), played(0.5), played(0.5)]
     assert judge([*start, played(0.5, 0)]).ok
-    violation = judge([*start, {"context": 0, "action": 0, "reward": 0.5}]).violation
-    assert "In round 3 a tie" in violation.describe()
-    assert 'record "eliminated"' in violation.describe()
+    with pytest.raises(Undecided, match=r'drops of round 3, which went unreported. Record "elim'):
+        judge([*start, {"context": 0, "action": 0, "reward": 0.5}])
     untied = without("eliminated", [start[0], played(0), played(0), played(0)])
     assert judge(untied).violation.rule == "choice"
-    assert "a tie" not in judge(untied).violation.describe()
 
 
 def test_missing_keys_are_filled_in_and_counted():

@@ -9,6 +9,7 @@ import numpy as np
 
 from sools.formats.trace import as_header
 from sools.oracle import check_trace
+from sools.oracle.verdict import Undecided
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -69,7 +70,7 @@ def problem(algorithm, seed, bound=0.3, offset=0.0, size=12, grid=None, sigma=0.
 
 
 def program(settings, rounds, real=np.float64, seed=0, stretch=1.0, limit=1.0):
-    """The trace of a learner that keeps every number as a `real`,
+    """The trace of a learner that keeps every number as a `real`.
 
     `stretch` and `limit` are errors: factors on its radii and on its limit of wealth.
     """
@@ -111,3 +112,18 @@ def program(settings, rounds, real=np.float64, seed=0, stretch=1.0, limit=1.0):
         if rules.estimates:
             variance = min(variance, rules.estimate(t + 1, float(total[rules.fitted(G)].min())))
     return lines
+
+
+PRINTERS = {
+    "%g": lambda x: f"{x:g}",
+    "15 digits": lambda x: f"{x:.15g}",
+    "ten decimals": lambda x: f"{x:.10f}",
+    "shortest single": lambda x: str(np.float32(x)),
+}
+
+
+def outcome(lines, tolerance=1e-9, judge=judged):
+    try:
+        return "ok" if judge(lines, tolerance).ok else "violation"
+    except Undecided:
+        return "undecided"

@@ -7,7 +7,7 @@ import numpy as np
 
 from sools.core.learner import Learner
 from sools.oracle import legality
-from sools.oracle.allowance import Allowance, Stray
+from sools.oracle.allowance import Stray
 from sools.oracle.rounding import SINGLE, SINGLE_TOLERANCE, Rounding, spelling
 from sools.oracle.verdict import Undecided, Violation
 
@@ -17,10 +17,10 @@ MOST_REMEMBERED = 4096  # widths
 class Hints:
     def __init__(self, rounding: Rounding, bound: float) -> None:
         self.rounding, self.bound = rounding, bound
-        self.thresholds: dict[tuple[bool, bool], str] = {}  # the first of each kind
+        self.thresholds: dict[bool, str] = {}  # the first width on one, and the first beside one
         self.tie: int | None = None  # the first unreported step that could have been another
         self.clear: set[float] = set()  # widths that are by no threshold
-        self._tie_is_rounding, self._look = False, (0, 0, 0)
+        self._look: tuple[int, ...] = ()
 
     def note_width(self, t: int, width: float, reported: bool, error: float) -> float:
         """The width that decides the band. `error` is the reward less the highest value."""
@@ -31,20 +31,21 @@ class Hints:
             if len(self.clear) < MOST_REMEMBERED:
                 self.clear.add(width)
             return width
-        kind = reported, reported and width == tau
-        if kind not in self.thresholds and abs(width - tau) <= rounding.tolerance * self.bound:
-            side = "above" if width > tau else "not above"
-            advice = '"width" must be the number compared' if reported else 'record "width"'
-            self.thresholds[kind] = (
-                f"In round {t} the width {width} was on the threshold {tau}, or within rounding of "
-                f"it, and counts as {side} it. The other side could explain this: {advice}."
-            )
+        if abs(width - tau) <= rounding.tolerance * self.bound:
+            rounding.unsure_sides |= not reported and width != tau
+            if (width == tau) not in self.thresholds:
+                side = "above" if width > tau else "not above"
+                self.thresholds[width == tau] = (
+                    f"In round {t} the width {width} was on the threshold {tau}, or within "
+                    f"rounding of it, and counts as {side} it. The other side could explain this: "
+                    'record as "width" the number that was compared.'
+                )
         stray, error = rounding.strays.get(tau) or Stray(t), max(abs(error), abs(error + width))
         rounding.strays[tau] = stray.adding(width, error)
         # In single precision the threshold is rounded too, and a width that equals it is on it.
         on_it = width > tau and spelling(width).single and np.float32(width) == np.float32(tau)
         if on_it and rounding.allowance().operation == SINGLE:
-            rounding.snapped = True
+            rounding.unsure_sides = True
             return tau if rounding.tolerance >= SINGLE_TOLERANCE else width
         return width
 
@@ -58,18 +59,12 @@ class Hints:
             levels = [i for i in levels if last_width and rules.admits(i, last_width)]
         if not (self.tie or legality.is_forced(learner, self.rounding.allowance(), levels)):
             self.tie = t
-            self._tie_is_rounding = legality.is_forced(learner, Allowance(self.rounding.tolerance))
 
     def attach(self, violation: Violation, steps_reported: bool) -> Violation:
         """The violation, with each assumption that could be its cause."""
-        if self._tie_is_rounding:
-            cause = f"rounding could have changed the drops of round {self.tie}"
+        if self.tie:
+            cause = f"a tie or rounding could have changed the drops of round {self.tie}"
             raise Undecided(violation.round, f'{cause}, which went unreported. Record "eliminated"')
         if not steps_reported or violation.rule in ("radius", "drop", "centre"):
             violation.hints += self.thresholds.values()
-        if self.tie:
-            violation.hints.append(
-                f"In round {self.tie} a tie allowed more than one set, and the reference's "
-                'was assumed. That could explain this: record "eliminated".'
-            )
         return violation

@@ -215,8 +215,8 @@ class Judge:
             if not (real := fault(excuse)):
                 if excuse.strays and fault(excuse._replace(strays=())):
                     t = min(stray.first for _, stray in excuse.strays)
-                    cause = f"the width in round {t} has too few digits to show its side of a "
-                    raise Undecided(self._round, f'{cause}threshold. Record "width" in full')
+                    cause = f"rounding hides the side of a threshold that round {t}'s width was on"
+                    raise Undecided(self._round, f'{cause}. Record "width", with all its digits')
                 return self._doubt()
         except Undecided as doubt:
             self.doubt = self.doubt or doubt

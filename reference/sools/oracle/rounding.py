@@ -81,7 +81,7 @@ class Rounding:
         self.rewards: set[float] = set()
         self.widths: set[float] = set()
         self.inexact = False  # some reported width was not the judge's own
-        self.snapped = False  # some width is a single-precision threshold
+        self.unsure_sides = False  # of a threshold, whatever the digits show
         self.strays: dict[float, Stray] = {}  # by threshold
         self.blur = tolerance * header.bound + 2 * _printing_error(self.values, self.values)
         self._cut = False  # some numbers lost digits in printing
@@ -93,7 +93,7 @@ class Rounding:
         if evidence != self._known[0]:
             self._known = evidence, self._estimated()
         allowance = self._known[1]
-        if self.snapped or ((self.inexact or self._cut) and _digits(self.widths) < FULL):
+        if self.unsure_sides or ((self.inexact or self._cut) and _digits(self.widths) < FULL):
             return allowance._replace(strays=tuple(self.strays.items()))
         return allowance
 
@@ -122,8 +122,10 @@ class Rounding:
             width = 0.0
         elif _digits(self.widths) <= USUAL:  # `%g` prints 0.5000001 as 0.5
             width = max(width, spelling(_largest(self.widths)).error(USUAL) * any(self.widths))
-        self._cut = any((value, feature, reward, width))
-        setting, variance = self._settings_errors([*inputs, *self.widths]) if value else (0.0, 0.0)
+        setting = variance = 0.0
+        if value or _printing_error(self.settings, everything):
+            setting, variance = self._settings_errors([*inputs, *self.widths])
+        self._cut = any((value, feature, reward, width, setting))
 
         witnesses = self.widths if self.inexact else [*inputs, *self.widths]
         suspect = self.inexact or not (exact or _typed(inputs))
@@ -136,7 +138,7 @@ class Rounding:
         return Allowance(self.tolerance, operation, setting, value, reward, width, variance)
 
     def _settings_errors(self, others: list[float]) -> tuple[float, float]:
-        """In a header whose values were rounded: the relative error, and σ²'s absolute one."""
+        """In a header that was rounded: the relative error, and σ²'s absolute one."""
         alike = self.values if _digits(self.values) >= USUAL else others
         digits = max(USUAL, _digits(alike))
         decimals = [x for x in self.settings if not spelling(x).binary]
