@@ -26,7 +26,7 @@ from sools.simulation import (
     run_many,
     truth_losses,
 )
-from sools.simulation.results import with_margin
+from sools.simulation.outcomes import with_margin
 from sools.simulation.workers import worker_pool
 from sools.theory import regret_bound
 from sools.theory.rates import rate_interval

@@ -43,6 +43,11 @@ def test_no_stream_or_code_page_gives_status_1(line, status):
     assert b"Traceback" not in result.stderr and b"Exception" not in result.stderr
 
 
+def test_a_table_fits_the_screen_in_a_narrow_code_page():
+    lines = shell(f"PYTHONIOENCODING=cp1252 {RUN}").stdout.decode("cp1252").splitlines()
+    assert set(lines[4]) == {"-"} and max(map(len, lines)) <= 80
+
+
 @pytest.mark.parametrize("line", [f"{RUN} --csv c.csv", f"{RUN} --csv c.csv --trace -"])
 def test_a_closed_pipe_ends_the_command_quietly_and_costs_no_file(line):
     reader, writer = os.pipe()

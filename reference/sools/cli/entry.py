@@ -5,6 +5,7 @@ went wrong. 128 + n: signal n ended the command. The rest of `sools` is imported
 an early Ctrl-C is already handled here.
 """
 
+import codecs
 import contextlib
 import gc
 import io
@@ -65,9 +66,10 @@ def enter(command: Command, name: str | None = None) -> NoReturn:
         if getattr(sys, stream) is None:  # closed, so the next file opened would take its number
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
             os.set_inheritable(getattr(sys, stream).fileno(), True)
+    codecs.register_error("sools", _spell)
     for output in sys.stdout, sys.stderr:
         if isinstance(output, io.TextIOWrapper):
-            output.reconfigure(errors="backslashreplace")
+            output.reconfigure(errors="sools")
     try:
         command.main(prog_name=name)
     finally:
@@ -116,3 +118,8 @@ def _complain(error: BaseException, wants_json: bool) -> None:
 
 def _raise_signal(number: int, frame: object) -> NoReturn:
     raise _Signalled(number)
+
+
+def _spell(error: Any) -> tuple[str, int]:
+    """Stands in for what a code page lacks: dashes for a table's rule, and else escapes."""
+    return ascii(error.object[error.start : error.end].replace("─", "-"))[1:-1], error.end

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from click import Choice, IntRange, option
 
-from sools.core.learners import LEARNERS
 from sools.oracle.judge import DEFAULT_TOLERANCE
 from sools.simulation.experiment import CONTEXT_ORDERS, Experiment
 from sools.simulation.families import FAMILIES, built_in
@@ -19,14 +18,6 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 _TOLERANCE = "Allowed rounding, relative to B. Use 1e-4 for single precision."
 tolerance_option = option("--tolerance", type=float, default=DEFAULT_TOLERANCE, help=_TOLERANCE)
-
-algorithms_option = option(
-    "--algorithm",
-    "algorithms",
-    type=Choice(list(LEARNERS)),
-    multiple=True,
-    help="May be repeated.  [default: all]",
-)
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

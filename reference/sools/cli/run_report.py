@@ -33,8 +33,8 @@ def guarantees(results: Results, every_band: bool) -> Iterator[Block]:
         for tally in shown:
             if tally.tightest.note and tally.tightest.promised:
                 yield f"  {tally.name}: {tally.tightest.note}."
-        if trivial := [tally.name for tally in shown if tally.tightest.trivial]:
-            yield f"  The worst policy meets these, so they are trivial: {', '.join(trivial)}."
+        if any(tally.tightest.trivial for tally in shown):
+            yield "  * The bound is trivial, since the worst policy meets it."
 
 
 def _row(tally: Tally) -> list[str]:
@@ -45,7 +45,7 @@ def _row(tally: Tally) -> list[str]:
     broken = "never" if check.broken_at is None else f"round {check.broken_at:,}"
     if tally.failures and tally.runs > 1:
         broken = plural(tally.failures, "run")
-    figures = map(number, [check.cases, check.observed, check.bound])
+    figures = number(check.cases), number(check.observed), "*" * check.trivial + number(check.bound)
     return [tally.name, holds, *figures, f"{check.ratio:.2g}", broken]
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from sools.simulation.experiment import Experiment
 from sools.simulation.layout import Block, as_html, as_text
 from sools.simulation.outcomes import HEADINGS, Outcome, Tally, row, tallies
-from sools.simulation.outcomes import with_margin as with_margin
 from sools.simulation.players import Factory, name_of
 from sools.theory.rates import FALSE_ALARM, rate_interval
 
