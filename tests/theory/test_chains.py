@@ -116,8 +116,9 @@ def test_a_radius_of_zero_allows_one_chain():
     assert set(band.limits) == {1}
 
 
-def test_a_width_on_a_threshold_counts_in_the_band_but_is_no_witness():
-    case = at_one_point((0.3, 0.55), SILENCE, 10, truth=0)
+@pytest.mark.parametrize("values", [(0.3, 0.55), (0.0, 0.25 * (1 + 1e-9))])
+def test_a_width_on_a_threshold_counts_in_the_band_but_is_no_witness(values):
+    case = at_one_point(values, SILENCE, 10, truth=0)
     run = case.play(OptimisticLeastSquares)
     assert run.widths[0] > 0.25
     report = check_run(run)

@@ -1,7 +1,7 @@
 """What `check_run` reports, on runs small enough to work out by hand."""
 
 import math
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, replace
 from functools import partial
 
 import numpy as np
@@ -17,7 +17,8 @@ from sools import (
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
 from sools.core.learners import LEARNERS
 from sools.strategies import Case, Noise, Offsets, Phase
-from sools.theory import Recorder, check_run, guarantees, regret_bound
+from sools.theory import Check, Recorder, Report, check_run, guarantees, regret_bound
+from sools.theory.chains import chains_by_band
 from sools.theory.report import compare
 from tests.theory.broken_learners import (
     LOUD,
@@ -36,6 +37,7 @@ from tests.theory.broken_learners import (
 )
 
 every_kind = pytest.mark.parametrize("kind", LEARNERS.values(), ids=list(LEARNERS))
+LOUDEST = 1 + 1e-9 + 2 * math.ulp(1)  # that rounding explains, with B = 1
 VALUES = [[[0.5, 0.0, 0.75]], [[0.5, 1.0, 0.25]]]
 
 
@@ -57,6 +59,26 @@ def test_compare_reports_the_tightest_place_and_the_first_break():
 )  # fmt: skip
 def test_compare_forgives_rounding_and_nothing_else(observed, bound, broken):
     assert (compare("x", [1], observed, bound).broken_at is not None) == broken
+
+
+def test_an_empty_check_claims_nothing():
+    check = Check("x")
+    assert (check.observed, check.bound, check.ratio, check.trivial) == (0, 0, 0, False)
+    assert (check.sure, check.outcome) == (True, "not checked")
+    assert (Check("x", 0.5, 0).ratio, Check("x", 0.25, 0.5).ratio) == (math.inf, 0.5)
+    assert repr(Report((check,), {})) == "<Report: 1 check; bugs: none; events: none>"
+
+
+def test_a_bound_is_trivial_if_it_ever_reaches_the_worst_case():
+    assert [compare("x", [1, 2], 0, [1, 5], worst=w).trivial for w in (5, 6)] == [True, False]
+
+
+def test_results_cannot_be_edited():
+    run = WIDE_GAP.play(KnownVariance)
+    report = check_run(run)
+    for result in run, run.points, run.changes[0], report, report.checks[0], *chains_by_band(run):
+        with pytest.raises(FrozenInstanceError):
+            result.note = ""
 
 
 def test_a_run_worked_out_by_hand():
@@ -317,7 +339,8 @@ def test_losing_the_truth_is_reported_with_or_without_a_guarantee():
         (EstimatedVariance, in_phases(0.5, 0.25), "ranges from 0.0625 to 0.25"),
         (paper.EstimatedVariance, in_phases(0.0, 0.25), "ranges from 0 to 0.0625"),
         (UnknownVariance, replace(in_phases(0.0, 1.0), variance=0.0), ""),
-        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (1e-12,)), 9, truth=0), ""),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (-1, 0.5)), 9, truth=0), "1.5,"),
+        (UnknownVariance, at_one_point((0.0, 1.0), Offsets(0, (LOUDEST,)), 9, truth=0), ""),
         (UnknownVariance, at_one_point((0.0, 1.0), Offsets(1, (0.01,)), 9, truth=0), "1.01,"),
         (UnknownVariance, at_one_point((1.0, 0.0), Offsets(1, (-0.5,)), 9, truth=0), "reaches 1.5"),
     ],
@@ -434,4 +457,5 @@ def test_results_are_short_to_show_and_keep_text_as_text():
     report = check_run(run)
     assert repr(report) == "<Report: 9 checks; bugs: chain, count, width sum; events: regret>"
     assert report._repr_html_().count("<tr>") == 10
+    assert "<td>chain</td><td>1</td>" in report._repr_html_()
     assert f"failed in round {report.events[0].broken_at:,}" in report._repr_html_()

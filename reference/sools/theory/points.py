@@ -11,7 +11,7 @@ BLOCK = 2**18
 """The most values formed at once, so that a linear class never becomes a whole table."""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Points:
     rows: Floats  # [point, function], or [point, feature] if there are weights
     weights: Floats | None = None  # [function, feature]

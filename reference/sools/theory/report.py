@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import ROUNDING
-from sools.theory.display import html_table
+from sools.theory.display import html_table, plural
 from sools.theory.eluder import Step
 
 NO_TRUTH = "the true function is not known"
@@ -45,7 +45,7 @@ class Check:
         return "not checked" if not self.cases else "held, trivially" if self.trivial else "held"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Report:
     """Every guarantee, checked on one run."""
 
@@ -86,7 +86,7 @@ class Report:
             for found in (self.bugs, self.events)
         )
         lazy = f"{self.lazy_share:.1%} of rounds were lazy" if self.lazy_share else ""
-        parts = f"{len(self.checks)} checks", f"bugs: {bugs}", f"events: {events}"
+        parts = plural(len(self.checks), "check"), f"bugs: {bugs}", f"events: {events}"
         return "; ".join(filter(None, [*parts, lazy, self.caveat]))
 
 

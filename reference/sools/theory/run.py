@@ -22,7 +22,7 @@ class Change:
     regained: Indices
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Run:
     """T finished rounds and the sets G_1 … G_{T+1}. Entry t − 1 of an array is round t."""
 

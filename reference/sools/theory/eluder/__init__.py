@@ -40,7 +40,7 @@ QUICK_GAPS = 20_000
 """`dimension_upper_bound` searches, on that budget, tables with at most this many gaps."""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class EluderDimension:
     """lower ≤ dim(ε) ≤ upper. The witness has `lower` steps, independent at ε' = `scale`."""
 
@@ -99,10 +99,9 @@ def _essential(table: Floats, epsilon: float) -> tuple[Floats, Indices, Indices]
     """The `[function, point]` table without repeats or points no wider than ε, and what is kept."""
     flat = table.reshape(len(table), -1)
     points = np.flatnonzero(np.ptp(flat, axis=0) > epsilon * MARGIN)
-    points = points[distinct(flat.T[points])]
-    flat = flat.take(points, axis=1)
-    functions = distinct(flat)
-    return flat[functions], functions, points
+    points = points[distinct(flat[:, point] for point in points)]
+    functions = distinct(values[points] for values in flat)
+    return flat[np.ix_(functions, points)], functions, points
 
 
 def _solve(table: Floats, epsilon: float, work: Work) -> tuple[list[tuple[int, int, int]], int]:

@@ -1,7 +1,9 @@
 """What the searches for the eluder dimension work on: the gaps |f − f'|(z) of pairs."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 
 import numpy as np
 
@@ -46,11 +48,11 @@ class Gaps:
     complete: bool  # nothing that could serve is left out
 
 
-def distinct(rows: Floats) -> Indices:
-    """Where each different row first occurs."""
+def distinct(rows: Iterable[Floats]) -> Indices:
+    """Where each different row first occurs. Keeping digests saves a copy of the rows."""
     first: dict[bytes, int] = {}
     for number, row in enumerate(rows):
-        first.setdefault(row.tobytes(), number)
+        first.setdefault(sha256(row.tobytes()).digest(), number)
     return np.fromiter(first.values(), np.intp)
 
 

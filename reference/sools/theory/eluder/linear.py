@@ -37,15 +37,18 @@ def linear_bound(weights: ArrayLike, features: ArrayLike, epsilon: float) -> int
 
 def low_rank_bound(table: Floats, epsilon: float, known: int) -> int:
     """A bound for a `[function, point]` table, which beats the `known` one if its rank is low."""
-    if known < 8:  # the bound is no lower, even for one feature
+    if known < 8:  # the bound is at least 7 for each feature
         return known
-    gaps = table - table[0]
-    _, strengths, directions = np.linalg.svd(gaps[:: 1 + len(gaps) // SAMPLE], full_matrices=False)
+    sample = table[:: 1 + len(table) // SAMPLE]
+    corner = sample[:, :: 1 + table.shape[1] // (4 * SAMPLE)]
+    if np.linalg.matrix_rank(corner - corner[0], rtol=1e-9) >= min(len(sample) - 1, known / 7):
+        return known
+    _, strengths, directions = np.linalg.svd(sample - table[0], full_matrices=False)
     features = directions[strengths > strengths[0] * 1e-9].T
-    if not 0 < 7 * features.shape[1] < known:
-        return known
+    gaps = table - table[0]
     weights = gaps @ features
-    error = 2 * np.abs(gaps - weights @ features.T).max()
+    gaps -= weights @ features.T
+    error = 2 * max(gaps.max(), -gaps.min())
     if error > epsilon / (100 * (math.sqrt(len(features)) + 1)):
         return known
     return min(known, linear_bound(weights, features, epsilon))
