@@ -121,6 +121,7 @@ def test_a_subclass_inherits_no_claim():
 
     mine = Mine(N, B, DELTA)
     assert mine.regret(T, 7) is None
+    assert example("ols").least_constant == 0
     assert not any([mine.steady, mine.label, mine.formula, mine.twin, mine.lemma])
 
 
@@ -138,3 +139,21 @@ def test_twins_name_each_other():
 
 def test_a_tiny_delta_does_not_overflow():
     assert tight.OptimisticLeastSquares(10**6, 1, 5e-324).radius(0, 1, 0, 0) < 6100
+
+
+def test_the_regret_bounds_are_those_of_the_manual():
+    """The proofs refuse a smaller constant, but would let a larger one pass."""
+    L1, L2, L3 = (log(factor * T * N / DELTA) for factor in (98, 196, 98))
+    L4 = log(56 * 15 * 16 * N / DELTA)
+    expected = {
+        "paper-known-variance": ("σ√(dLT)", L1, 46, 64, 2, 1),
+        "paper-estimated-variance": ("σ√(dLT)", L2, 120, 128 + 32 * sqrt(8.4), 4, 2),
+        "paper-unknown-variance": ("d√(qLE)", L3, 64, 64, 2, 2),
+        "known-variance": ("σ√(dLT)", log(56 * N / DELTA), 34, 16, 2, 1),
+        "estimated-variance": ("σ√(dLT)", log(112 * N / DELTA), 81, 100, 4, 2),
+        "unknown-variance": ("d√(qLE)", L4, 48, 64, 2, 2),
+        "ols": ("B√(dLT)", log(N / DELTA), 32, 0, 2, 1),
+        "betting": ("d√(qLE)", L4 + log(2), 48, 64, 2, 2),
+    }
+    for name in LEARNERS:
+        assert tuple(example(name).regret(T, 7)) == pytest.approx(expected[name])

@@ -26,3 +26,12 @@ def test_it_leaves_optimism_only_for_an_action_that_passes():
     history = History({Sample((0, 1), 0, 1): 9})  # function 0 has fitted
     assert sieve.act(1, [0, 1], history, [(0, 1), (0.5, 0.75)]) == 1
     assert sieve.act(1, [0, 1], history, [(0, 1), (0.5, 0.7)]) == 0
+
+
+@pytest.mark.parametrize(("nudge", "action"), [(-1e-9, 0), (1e-9, 1)])
+def test_the_ranking_by_hand(nudge, action):
+    history = History({Sample((0, 0.125), 0, 1): 1})  # v = (1/256)/2, so the weights are as e⁴ : 1
+    p = 1 / (1 + exp(4))
+    first = 5 + p + sqrt(p * (1 - p) * log(2)) / 2
+    low = first - 0.5 * (first - 5) + nudge  # half the width has half the mean's rise and bonus
+    assert sieve.act(1, [0, 1], history, [(5, 6), (low, low + 0.5)]) == action

@@ -9,7 +9,6 @@ from functools import cache
 from unittest import mock
 
 import numpy as np
-import pytest
 
 import sools
 from sools.core.learners import LEARNERS, takes
@@ -41,76 +40,101 @@ def narrowed(name, factor):
 
 
 class Run:
-    def __init__(self, name, form, seed):
-        self.random = draw = random.Random(seed)
-        self.form, self.bound = form, draw.choice([1, 1, 0.25, 3])
-        size, scales = draw.choice([4, 8, 12, 20]), [1, 1, 0.5, 0.25, 0.125]
-        weights = np.array([[draw.randint(0, 8) / 8 for _ in "xy"] + [1] for _ in range(size)])
+    """A class in three forms, and phases whose truths and noises differ, so that centres move."""
+
+    def __init__(self, name, seed):
+        draw = random.Random(f"{name} {seed}")
+        self.bound, size = draw.choice([1, 1, 0.25, 3]), draw.choice([4, 8, 12, 20])
+        self.weights = np.array([[draw.randint(0, 8) / 8 for _ in "xy"] + [1] for _ in range(size)])
         directions = [(1, 0), (0, 1), (0.5, 0.5), (0.5, -0.5), (0.25, 0.75), (0, 0)]
+        scales = [1, 1, 0.5, 0.25, 0.125]
         points = [
             [*np.multiply(draw.choice(directions), draw.choice(scales)), draw.randint(-2, 2) / 8]
             for _ in range(6)
         ]
         points[0][:2] = 1, 0
         self.features = self.bound * np.reshape(points, (3, 2, 3))
-        self.table = table = np.einsum("fd,xad->fxa", weights, self.features)
-        self.functions = {
-            "table": table,
-            "linear": sools.FunctionClass.linear(weights, actions=2),
-            "callables": sools.FunctionClass.from_vectorised(lambda x: table[:, x], size, 2),
-        }[form]
+        self.table = np.einsum("fd,xad->fxa", self.weights, self.features)
         self.kind = narrowed(name, draw.choice([1, 1 / 8, 1 / 32, 1 / 128]))
         self.settings = {"delta": draw.choice([0.97, 0.61, 0.13])}
         if takes(self.kind, "variance"):
             self.settings["variance"] = self.bound**2 * draw.choice([0, 1 / 64, 1 / 4])
-
-    def learner(self):
-        return self.kind(self.functions, self.bound, **self.settings)
-
-    def rounds(self):
-        """Phases, each with its own true function and noise, so that centres move."""
-        draw = self.random
+        self.rounds = []
         for _ in range(6):
-            truths = draw.sample(range(len(self.table)), draw.choice([1, 1, 2]))
+            truths = draw.sample(range(size), draw.choice([1, 1, 2]))
             points = [divmod(draw.randrange(6), 2) for _ in range(draw.choice([1, 2, 4]))]
             noise, lazy = self.bound * draw.choice([0, 1 / 8, 1 / 2]), draw.random() < 0.15
             for _ in range(draw.choice([3, 10, 40])):
                 x, action = draw.choice(points)
                 reward = self.table[draw.choice(truths), x, action] + draw.choice([-noise, noise])
-                yield self.features[x] if self.form == "linear" else x, action, reward, lazy
+                # The judge gives widths of its own. Looking settles the sums, so it is rare.
+                width = self.bound / 2 ** draw.randrange(4) if draw.random() < 0.03 else None
+                self.rounds.append((x, action, float(reward), width, lazy, draw.random() < 0.02))
 
+    def learner(self, form):
+        functions = {
+            "table": lambda: self.table,
+            "linear": lambda: sools.FunctionClass.linear(self.weights, actions=2),
+            "callables": lambda: sools.FunctionClass.from_vectorised(
+                lambda x: self.table[:, x], len(self.table), 2
+            ),
+        }[form]()
+        return self.kind(functions, self.bound, **self.settings)
 
-def same_state(fast, plain):
-    assert fast.variance == pytest.approx(plain.variance, rel=1e-12)
-    if plain.rules.bets:
-        assert fast.log_wealth() == pytest.approx(plain.log_wealth(), abs=1e-9)
-    for i in plain.rules.levels(plain.round):
-        for centre in (None, plain.confidence_set[-1]):
-            ours, theirs = fast.ball(i, centre), plain.ball(i, centre)
-            assert ours[:3] == theirs[:3]
-            assert np.allclose(np.hstack(ours[3:]), np.hstack(theirs[3:]), 1e-12, 1e-12)
-
-
-def compare(name, form, seed):
-    """Gives the number of rounds with a drop. Odd seeds use the small sizes."""
-    run, drops = Run(name, form, seed), 0
-    with ExitStack() as stack:
-        for key, size in SMALL.items() if seed % 2 else ():
-            stack.enter_context(mock.patch(f"sools.engine.{key}", size))
-        fast, plain = run.learner(), run.learner().plain()
-        for context, action, reward, lazy in run.rounds():
-            assert fast.act(context) == plain.act(context)
-            assert fast.optimistic_values(context) == plain.optimistic_values(context)
-            assert fast.width(context, action) == plain.width(context, action)
-            before = plain.confidence_set
-            for learner in (fast, plain):
-                (learner.record if lazy else learner.update)(context, action, reward)
-            assert fast.confidence_set == plain.confidence_set
-            drops += plain.confidence_set != before
-            if len(plain.confidence_set) < 2:
+    def play(self, learner):
+        """For each round, what must be equal and what must be close."""
+        for x, action, reward, width, lazy, look in self.rounds:
+            context = x if learner.functions.weights is None else self.features[x]
+            seen = learner.act(context), learner.optimistic_values(context)
+            seen += (learner.width(context, action),)
+            learner.record(context, action, reward, width)
+            if not lazy:
+                learner.drop(learner.rejected())
+            G = learner.confidence_set
+            ends = len(G) < 2 or learner.round > len(self.rounds)
+            yield (*seen, G), sums(learner) if G and (look or ends) else []
+            if ends:
                 break
-            if run.random.random() < 0.02:  # looking brings the sums up to date, so it is rare
-                same_state(fast, plain)
-        if plain.confidence_set:
-            same_state(fast, plain)
-    return drops
+
+
+def sums(learner):
+    levels, last = learner.rules.levels(learner.round), learner.confidence_set[-1]
+    balls = [learner.ball(i, centre) for i in levels for centre in (None, last)]
+    wealth = learner.log_wealth() if learner.rules.bets else []
+    return np.hstack([learner.variance, wealth, *(part for ball in balls for part in ball)])
+
+
+@cache
+def by_definition(name, seed):
+    run = Run(name, seed)
+    return run, list(run.play(run.learner("table").plain()))
+
+
+def check_bounds(engine, past):
+    """The bounds on which a level skips its work are true, whether or not a drop hangs on them."""
+    live, numbers = engine.survivors.members, engine.survivors.numbers
+    values, rewards, widths = map(np.array, zip(*past, strict=True))
+    for i, level in engine.levels.items():
+        admitted = engine.rules.admits(i, widths) & (widths > 0)
+        rows, centre = values[admitted], numbers[level.centre]
+        distances = np.square(rows[:, live, None] - rows[:, None, live]).sum(axis=0)
+        losses = np.square(rows[:, live] - rewards[admitted, None]).sum(axis=0)
+        assert distances[live == centre].max() <= level.mass - level.discount + 1e-9
+        assert distances.max() <= level.mass - level.any_discount + 1e-9
+        assert all(losses[live != centre] - losses[live == centre] >= level.lead)
+
+
+def compare(name, seed, form, small):
+    run, expected = by_definition(name, seed)
+    with ExitStack() as stack:
+        for key, size in SMALL.items() if small else ():
+            stack.enter_context(mock.patch(f"sools.engine.{key}", size))
+        learner, past = run.learner(form), []
+        for ours, theirs, played in zip(run.play(learner), expected, run.rounds, strict=False):
+            assert ours[0] == theirs[0]
+            assert len(ours[1]) == len(theirs[1])
+            assert not len(ours[1]) or np.allclose(ours[1], theirs[1], 1e-9, 1e-9)
+            x, action, reward, width, *_ = played
+            past.append((run.table[:, x, action], reward, width or ours[0][2]))
+            if form == "table" and len(past) % 4 == 0:
+                check_bounds(learner._engine, past)

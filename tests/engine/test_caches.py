@@ -13,29 +13,29 @@ from tests.engine.runs import compare
 ONE, TWO = "paper-known-variance", "unknown-variance"
 # The method, a piece of its text, what takes the place of that, and a run that shows it.
 BREAKS = [
-    ("survivors.Survivors._keep", "self._tuple: tuple[int, ...] | None = None", "self._tuple = vars(self).get('_tuple')", TWO, "table", 0),
-    ("survivors.TableSurvivors.drop", "self._answers.pop(key, None)", "pass", TWO, "table", 0),
-    ("survivors.StoredSurvivors.remember", "zlib.crc32(point.column.tobytes())\n    point.key = self.known.get(checksum)\n    if point.key is None or", "0\n    point.key = self.known.get(0)\n    if point.key is None and", TWO, "callables", 0),
-    ("types.Point.errors", " or reward != self._reward", "", TWO, "table", 0),
-    ("types.Point.squared_gaps", "self._gaps.get(centre)", "next(iter(self._gaps.values()), None)", ONE, "table", 0),
-    ("loop.Engine._admitting", "band(width, self.bound)", "0", TWO, "table", 0),
-    ("loop.Engine.record", "lead = level.lead - drift", "lead = level.lead", TWO, "table", 33),
-    ("loop.Engine.record", "level.mass + square", "level.mass + square / 2", ONE, "table", 0),
-    ("loop.Engine.least_loss", "common + level.least_loss", "level.least_loss", ONE, "table", 0),
-    ("loop.Engine.drop", "self.due[level] = None", "pass", TWO, "table", 17),
-    ("loop.Engine._chores", "self.t >= level.expires", "False", "estimated-variance", "table", 0),
-    ("level.Level._move", "self.any_discount, self.any_safe", "self.discount, self.safe", TWO, "table", 11),
-    ("level.Level._measure", "= self.mass - 4 * reach", "= self.mass - reach", TWO, "table", 17),
-    ("level.Level._add_batch", "if self.anchor:", "if False:", TWO, "table", 53),
-    ("level.Level.compact", "int(live.searchsorted(self.centre))", "min(self.centre, len(live) - 1)", TWO, "table", 0),
-    ("past.Gram.tidy", "np.linalg.qr(np.array(self.log), mode=\"r\")", "self.log[-3:]", TWO, "linear", 1),
-    ("past.Visits.tidy", "self._counted, self._parked = 0, {}", "self._counted = 0", TWO, "table", 15),
-    ("past.Visits._unpark", "self.log[seen:]", "[]", TWO, "table", 0),
-    ("past.Visits.anchor", "roots + roots[centre]", "roots", TWO, "callables", 3),
-    ("past.Visits.compact", "int(live.searchsorted(centre))", "centre", TWO, "table", 209),
-    ("estimate.Estimate._least_losses", "before <= self.losses.min()", "before <= before.min()", "paper-estimated-variance", "table", 17),
-    ("estimate.Estimate.drop", "self.losses[slots] = inf", "pass", "estimated-variance", "table", 25),
-    ("wealth.Wealth.bet", "least + self.common_loss", "least", "betting", "table", 0),
+    ("survivors.Survivors._keep", "self._tuple: tuple[int, ...] | None = None", "self._tuple = vars(self).get('_tuple')", TWO, 1, "table"),
+    ("survivors.TableSurvivors.drop", "self._answers.pop(key, None)", "pass", TWO, 1, "table"),
+    ("survivors.StoredSurvivors.remember", "zlib.crc32(point.column.tobytes())\n    point.key = self.known.get(checksum)\n    if point.key is None or", "0\n    point.key = self.known.get(0)\n    if point.key is None and", TWO, 0, "callables"),
+    ("types.Point.errors", " or reward != self._reward", "", TWO, 1, "table"),
+    ("types.Point.squared_gaps", "self._gaps.get(centre)", "next(iter(self._gaps.values()), None)", ONE, 6, "table"),
+    ("loop.Engine._admitting", "band(width, self.bound)", "0", TWO, 0, "table"),
+    ("loop.Engine.record", "lead = level.lead - drift", "lead = level.lead", TWO, 0, "table"),
+    ("loop.Engine.record", "level.mass + square", "level.mass + square / 2", ONE, 0, "table"),
+    ("loop.Engine.least_loss", "common + level.least_loss", "level.least_loss", ONE, 0, "table"),
+    ("loop.Engine.drop", "self.due[level] = None", "pass", TWO, 113, "table"),
+    ("loop.Engine._chores", "self.t >= level.expires", "False", "estimated-variance", 0, "table"),
+    ("level.Level._move", "self.any_discount, self.any_safe", "self.discount, self.safe", TWO, 6, "table"),
+    ("level.Level._measure", "= self.mass - 4 * reach", "= self.mass - reach", TWO, 1, "table"),
+    ("level.Level._add_batch", "if self.anchor:", "if False:", TWO, 18, "table"),
+    ("level.Level.compact", "int(live.searchsorted(self.centre))", "min(self.centre, len(live) - 1)", TWO, 4, "table"),
+    ("past.Gram.tidy", "np.linalg.qr(np.array(self.log), mode=\"r\")", "self.log[-3:]", TWO, 2, "linear"),
+    ("past.Visits.tidy", "self._counted, self._parked = 0, {}", "self._counted = 0", TWO, 10, "table"),
+    ("past.Visits._unpark", "self.log[seen:]", "[]", TWO, 5, "table"),
+    ("past.Visits.anchor", "roots + roots[centre]", "roots", TWO, 4, "callables"),
+    ("past.Visits.compact", "int(live.searchsorted(centre))", "centre", TWO, 152, "table"),
+    ("estimate.Estimate._least_losses", "before <= self.losses.min()", "before <= before.min()", "paper-estimated-variance", 18, "table"),
+    ("estimate.Estimate.drop", "self.losses[slots] = inf", "pass", "estimated-variance", 41, "table"),
+    ("wealth.Wealth.bet", "least + self.common_loss", "least", "betting", 2, "table"),
 ]  # fmt: skip
 
 
@@ -52,7 +52,7 @@ def broken(method, old, new):
 def test_a_broken_cache_is_noticed(fault, monkeypatch):
     place, old, new, *run = fault
     place = f"sools.engine.{place}"
-    compare(*run)
+    compare(*run, small=True)
     monkeypatch.setattr(place, broken(pkgutil.resolve_name(place), old, new))
     with pytest.raises((AssertionError, IndexError)):
-        compare(*run)
+        compare(*run, small=True)
