@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import click
 import msgspec
 
-from sools.simulation.layout import as_text
 from sools.theory.display import number as number
 from sools.theory.display import plural as plural
 from sools.theory.display import printable as printable
@@ -26,9 +25,15 @@ def say(text: str = "") -> None:
     _echo(printable(text))
 
 
+def say_blocks(blocks: Iterable[str | Sequence[Sequence[str]]], left: int = 1) -> None:
+    from sools.simulation.layout import as_text  # on use, as `check` needs no simulator
+
+    _echo(as_text(blocks, left))
+
+
 def say_wrapped(text: str) -> None:
     """A paragraph, in lines that fit an 80-column terminal."""
-    _echo(as_text([text]))
+    say_blocks([text])
 
 
 def say_json(content: object) -> None:
@@ -38,7 +43,7 @@ def say_json(content: object) -> None:
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
     """A table whose first `left` columns are words, and the rest numbers."""
-    _echo(as_text([[headings, *rows]], left))
+    say_blocks([[headings, *rows]], left)
 
 
 @contextlib.contextmanager

@@ -12,12 +12,11 @@ import click
 from sools.cli import entry, run_report
 from sools.cli.files import OUTPUT, is_stream, refuse_shared_files, whole_file
 from sools.cli.options import experiment_from, experiment_options
-from sools.cli.output import json_option, printable, progress_bar, say, say_json, say_wrapped
+from sools.cli.output import json_option, printable, progress_bar, say, say_blocks, say_json
 from sools.core.learners import LEARNERS, takes
 from sools.oracle.trace import write_trace
 from sools.simulation import Experiment, Outcome, Results, run_many, simulate
 from sools.simulation.families import FAMILIES
-from sools.simulation.layout import as_text
 from sools.simulation.play import MOST_RUNS
 from sools.simulation.players import OURS, Factory, learner_in, player_named
 from sools.simulation.results import names_of
@@ -82,20 +81,25 @@ def run(specs: tuple[str, ...], show_failure: bool, runs: int, jobs: int, **opti
         report = {"ok": not violations, **run_report.as_json(results), "broken_assumptions": broken}
         say_json(report | ({"ok": False, "error": "; ".join(errors)} if errors else {}))
     else:
-        checks = options["checks"] or options["bands"]
-        say(str(results))
-        for why in dict.fromkeys(() if show_failure else broken.values()):
-            names = ", ".join(name for name in broken if broken[name] == why)
-            say_wrapped(f"{names}: left out, as {why}. --show-failure runs it.")
-        fine = "No violation was found." + ("" if checks else " --checks shows each guarantee.")
-        say_wrapped(f"VIOLATED: {', '.join(violations)}." if violations else fine)
-        if checks:
-            say(as_text(run_report.guarantees(results, options["bands"]), left=2))
+        _say_report(results, broken, violations, options["checks"], options["bands"])
     if list(map(type, errors.values())) == [BrokenPipeError]:
         raise BrokenPipeError
     for text in errors:
         click.echo(f"Error: {printable(text)}", err=True)
     entry.finish(1 if violations else 2 if errors else 0)
+
+
+def _say_report(
+    results: Results, broken: dict[str, str], violations: list[str], checks: bool, bands: bool
+) -> None:
+    say(str(results))
+    absent = {name: why for name, why in broken.items() if name not in results.named}
+    for why in dict.fromkeys(absent.values()):
+        names = ", ".join(name for name in absent if absent[name] == why)
+        say_blocks([f"{names}: left out, as {why}. --show-failure runs it."])
+    fine = "No violation was found." + " --checks shows each guarantee." * (not (checks or bands))
+    verdict = f"VIOLATED: {', '.join(violations)}." if violations else fine
+    say_blocks([verdict, *(run_report.guarantees(results, bands) if checks or bands else ())], 2)
 
 
 def _choose(
