@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.radius.proof import prove
-from proofs_check.radius.search import Trial, suspects
+from proofs_check.radius.search import Trial, promised, suspects
 from proofs_check.radius.symbols import Unproved
 from sools.cli.output import plural, say, say_json, say_wrapped
 from sools.core.learners import Factory, takes
@@ -37,8 +37,9 @@ def _covered(factory: Factory, rules: Rules) -> dict[str, Any]:
     proved, condition = prove(factory, rules), ""
     if rules.estimates:
         condition = ", if every round has the same variance"
-    elif takes(factory, "variance") or rules.assumption == "bounded":
-        condition = ", if no round's variance exceeds the σ² that it is given"
+    elif (limit := promised(factory, rules, "the σ² that it is given")) is not None:
+        scale = "" if isinstance(limit, str) else " (for B = 1)"
+        condition = f", if no round's variance exceeds {limit}{scale}"
     reason = (
         f"It has the filters of {proved}, and for all arguments at least its radius. So by that "
         f"learner's coverage theorem it keeps f* with probability at least 1 − δ{condition}."

@@ -10,10 +10,10 @@ import dis
 import inspect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from fractions import Fraction
 from functools import cache, partial
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -68,15 +68,8 @@ def _parts(thing: StandIn) -> dict[str, Any]:
     return parts
 
 
-@dataclass
-class Instance:
-    """What is behind the stand-in for a learner or its rules."""
-
-    kind: type
-    attributes: dict[str, Any]
-
-
 def behind(thing: StandIn) -> Any:
+    """The class that it stands for; or of a learner or rules, the `kind` and `attributes`."""
     return _parts(thing)["real"]
 
 
@@ -193,7 +186,7 @@ class Mirror:
         return self.of(found, name)
 
     def _build(self, kind: type, /, *args: Any, **kwargs: Any) -> StandIn:
-        state = Instance(kind, {})
+        state = SimpleNamespace(kind=kind, attributes={})
 
         def get(name: str) -> Any:
             if name in state.attributes:

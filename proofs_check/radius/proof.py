@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from proofs_check.radius.mirror import Mirror, behind
+from proofs_check.radius.search import promised
 from proofs_check.radius.symbols import Path, Unproved, always, slope
 from sools.core.learners import LEARNERS, Factory, takes
 from sools.definition import notation, paper, tight, wealth
@@ -36,9 +37,8 @@ class Pair:
         build = self.mirror.of(factory, "the factory")
         self.learner = build(self.mirror.values, bound=path.B, delta=path.delta, **given)
         self.mirror.learner, self.mine = self.learner, self.learner.rules
-        # A learner that is told no σ², and declares none, can rely only on σ² ≤ B².
-        variance = self.mine.first_variance() if self.mine.assumption == "bounded" else path.B**2
-        self.variance = given.get("variance", variance)
+        variance = promised(factory, self.mine, path.variance)
+        self.variance = path.B**2 if variance is None else self.mirror.of(variance)
         settings = {"variance": self.variance} if proved.assumption == "bounded" else {}
         self.theirs = self.mirror.of(proved)(path.N, path.B, path.delta, **settings)
 
@@ -115,7 +115,8 @@ def prove(factory: Factory, rules: Rules) -> str:
 
     def holds(part: Callable[[Pair], bool], proved: type[Rules], path: Path) -> bool:
         try:
-            return part(Pair(factory, proved, path))
+            pair = Pair(factory, proved, path)
+            return pair.mine.assumption == rules.assumption and part(pair)
         except Unproved:
             raise
         except Exception as error:

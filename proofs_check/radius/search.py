@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sools.core.learner import Learner
 from sools.core.learners import Factory, build, takes
@@ -48,6 +48,14 @@ class Trial(NamedTuple):
         return built
 
 
+def promised(factory: Factory, rules: Any, told: Any) -> Any:
+    """The σ² that a learner may rely on, when `told` is on offer. None if it has only B²."""
+    if takes(factory, "variance"):
+        return told
+    declared = rules.first_variance() if rules.assumption == "bounded" else None
+    return getattr(factory, "keywords", {}).get("variance", declared)
+
+
 def _trials() -> Iterator[Trial]:
     for B, delta, gap, (up, down) in product(BOUNDS, DELTAS, GAPS, NOISES):
         if gap < 2 * up and (B == 1 or delta == 1e-6):  # else, the noise cannot mislead
@@ -62,8 +70,8 @@ def _unlucky(factory: Factory, trial: Trial, horizon: int) -> list[float]:
     The mean stays just over half the gap. This only chooses what to compute exactly.
     """
     learner, up, down = trial.learner(factory), trial.up, trial.down
-    fixed = learner.rules.assumption == "bounded" and not takes(factory, "variance")
-    if fixed and learner.variance < trial.variance:
+    limit = promised(factory, learner.rules, trial.variance)
+    if limit is not None and limit < trial.variance:
         return []
     p, ups, rewards = down / (down - up), 0, []
     for n in range(1, horizon + 1):

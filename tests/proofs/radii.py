@@ -92,6 +92,9 @@ class Anytime(sools.Learner):
     definition = AnytimeRules
 
 
+FixedAnytime = partial(Anytime, variance=0.01)  # whose rules declare no assumption
+
+
 def half_delta(values, bound, delta):
     return Unknown(values, bound, delta / 2)
 

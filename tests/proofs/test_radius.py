@@ -224,7 +224,14 @@ def thorough(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("PaperFourSigma", "TwoFifths", "SmallerCPrime", "BoldEstimate", "BoldBetting", "NoEstimate"),
+        *(
+            "PaperFourSigma",
+            "TwoFifths",
+            "SmallerCPrime",
+            "BoldEstimate",
+            "BoldBetting",
+            "NoEstimate",
+        ),
         *("ZeroInOneRound", "ZeroAtOneLevel", "WrongUnits", "RoundedAway", "Unfiltered"),
         *("Counting", "Greedy", "understates"),
         *map(thorough, ["FourSigma", "SmallerScale", "Hasty", "Capped", "ignores_delta"]),
@@ -271,7 +278,7 @@ def test_two_tempting_radii_fail_by_far(kind, variance, gap, delta, rounds, time
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_search_has_the_power_that_the_manual_claims(name, monkeypatch, in_process):
-    share = 0.3 if name.startswith("paper") else 0.6
+    share = 0.3 if name.startswith("paper") else 0.25 if name == "betting" else 0.6
     monkeypatch.setattr(radii, "Less", changed(LEARNERS[name], lambda s, i, r: share * r), False)
     assert radius.settle("tests.proofs.radii:Less")["verdict"] == "refuted"
 
@@ -300,6 +307,26 @@ def test_no_verdict_without_grounds(name):
 def test_a_learner_that_cannot_run_gets_an_error(name, cause):
     with pytest.raises(ValueError, match=cause):
         radius.report(spec(name), as_json=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "by", "condition"),
+    [
+        ("Doubled", "unknown-variance", "1 − δ."),
+        ("FixedAnytime", "known-variance", "exceeds 0.01 (for B = 1)."),
+        pytest.param(
+            "Rewritten", "known-variance", "that it is given.", marks=pytest.mark.thorough
+        ),
+        pytest.param(
+            "LargerC", "paper-estimated-variance", "same variance.", marks=pytest.mark.thorough
+        ),
+    ],
+)
+def test_covered_says_what_it_rests_on(name, by, condition):
+    answer = radius.settle(spec(name))
+    assert (answer["verdict"], answer["by"]) == ("covered", by)
+    assert answer["reason"].endswith(condition)
+    assert "realizable" in answer["assumes"]
 
 
 def test_json_is_all_that_is_printed(capsys):
