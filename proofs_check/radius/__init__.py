@@ -11,7 +11,7 @@ from proofs_check.radius.proof import prove
 from proofs_check.radius.search import Trial, promised, suspects
 from proofs_check.radius.symbols import Unproved
 from sools.cli.output import plural, say, say_json, say_wrapped
-from sools.core.learners import Factory, takes
+from sools.core.learners import LEARNERS, Factory, takes
 from sools.definition.rules import Rules
 from sools.loading import load
 
@@ -30,7 +30,21 @@ print("f* is lost with probability", lost, "or", float(lost))
 
 def _theorem(name: str) -> list[str]:
     """Have the kernel prove this learner's coverage, and list what that assumes."""
-    raise Unproved(f"the coverage theorem of {name} is not checked")
+    try:
+        from proofs_check import statements
+        from proofs_check.lemmas.coverage import coverage
+        from proofs_check.model import model
+        from proofs_check.setting import DROPPED, NAMES
+
+        learner = model(LEARNERS[name].definition)
+        theorem = coverage(learner)
+    except Exception as error:
+        raise Unproved(f"the kernel did not prove the coverage of {name}") from error
+    # A wider radius keeps functions that this learner would drop, so the proof may not need that.
+    allowed = learner.assumed - {DROPPED}
+    if not (theorem.formula.eq(statements.coverage(learner)) and theorem.assumes <= allowed):
+        raise Unproved(f"the coverage theorem of {name} does not carry over")
+    return sorted({NAMES[each] for each in theorem.assumes})
 
 
 def _covered(factory: Factory, rules: Rules) -> dict[str, Any]:

@@ -329,6 +329,23 @@ def test_covered_says_what_it_rests_on(name, by, condition):
     assert "realizable" in answer["assumes"]
 
 
+def test_nothing_is_covered_by_a_theorem_that_fails(monkeypatch):
+    class Halved(tight.OptimisticLeastSquares):
+        def radius(self, i, t, W, variance):
+            return 4 * self.B**2 * self.L(i, t)
+
+    monkeypatch.setattr(Ols, "definition", Halved)
+    with pytest.raises(Unproved, match="did not prove") as raised:
+        radius._theorem("ols")
+    assert type(raised.value.__cause__).__name__ == "Refused"
+
+
 def test_json_is_all_that_is_printed(capsys):
     assert radius.report(spec("Talking"), as_json=True) == 1
     assert json.loads(capsys.readouterr().out)["verdict"] == "refuted"
+
+
+def test_the_command_says_covered():
+    command = [sys.executable, "-m", "proofs_check", "--radius", "ols"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, check=True)
+    assert done.stdout.startswith(b"covered: ols")
