@@ -1,236 +1,222 @@
-"""The proof checker. With `terms`, it is all the code that a proof has to trust.
+"""The only code that can make a theorem.
 
-A claim is reduced to obligations, each a comparison of rational functions. An obligation holds if
-its slack is its certificate plus a rest, and the rules of signs settle both. Of sympy, only exact
-arithmetic and differentiation of rational functions over the rationals are used.
+The logic is Z3's terms without quantifiers, so no variable can be captured. A theorem holds for
+all values of its variables, whose names start with `?`. Every other symbol is a constant, over
+which no rule generalises. An array is a function, and x/0 is a real number that nobody knows.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import cache, reduce
-from typing import Any
+from collections.abc import Sequence
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
-from sympy.polys import QQ, xfield
+import sympy
+import z3
+from z3 import And, Implies
 
-from proofs_check.terms import ANY, ARITHMETIC, POSITIVE, ZERO, Exact, Fact, Signs, Term, lift
+Term: TypeAlias = Any  # z3 has no types
 
-NOTHING = lift(0)
+RESOURCES = 20_000_000  # Z3's own count of its work, so no verdict depends on the clock
+_OPERATORS = "TRUE FALSE EQ DISTINCT ITE AND OR NOT IMPLIES ANUM LE GE LT GT ADD SUB UMINUS MUL DIV"
+_OPERATORS += " TO_REAL TO_INT SELECT STORE UNINTERPRETED"
+_KINDS = {getattr(z3, f"Z3_OP_{name}") for name in _OPERATORS.split()}
 
-
-class Rejected(Exception):
-    """The kernel does not accept a proof. `fact` is what it could not show."""
-
-    def __init__(self, reason: str, fact: Fact) -> None:
-        super().__init__(reason)
-        self.fact = fact
+exp = z3.Function("exp", z3.RealSort(), z3.RealSort())
 
 
-@dataclass(frozen=True)
-class Have:
-    """A step of a proof: a fact with its own certificate."""
-
-    fact: Fact
-    by: Term = NOTHING
+class Refused(Exception):
+    """A step does not follow, or Z3 could not tell."""
 
 
-@dataclass(frozen=True)
-class Use:
-    """A step of a proof: an earlier claim, at values where its hypotheses are known to hold."""
+class Theorem:
+    """A token. What it says is kept here, out of its holder's reach."""
 
-    claim: "Claim"
-    values: Mapping[Term, Exact] = field(default_factory=dict)
+    __slots__ = ("__weakref__",)
 
     @property
-    def fact(self) -> Fact:
-        return self.claim.goal.substitute(self.values)
+    def formula(self) -> Term:
+        return _own(_known(self)[0])
+
+    @property
+    def assumes(self) -> frozenset["Theorem"]:
+        return _known(self)[1]
+
+    def __call__(self, **values: Term) -> "Theorem":
+        """The instance with these terms for the variables of these names, all at once."""
+        formula, assumes = _known(self)
+        named = [v for v in variables(formula) if v.decl().name()[1:] in values]
+        pairs = [(v, _own(v.sort().cast(values[v.decl().name()[1:]]))) for v in named]
+        return _make(z3.substitute(formula, *pairs), assumes)
 
 
-@dataclass(frozen=True)
-class Taylor:
-    """Taylor's theorem: the slack's first `order` terms vanish, and the remainder is ≥ 0."""
-
-    variable: Term
-    anchor: Term
-    order: int
+class Definition(NamedTuple):
+    kind: str
+    call: Term  # the new function, at its parameters
+    parts: tuple[Term, ...]
+    law: Theorem
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Claim:
-    """For all values of the variables, `given` implies `goal`."""
-
-    given: tuple[Fact, ...] = ()
-    goal: Fact
-    point: Mapping[Term, Exact] = field(default_factory=dict)  # satisfies `given`; 1 if unlisted
-    steps: tuple[Have | Use, ...] = ()
-    by: Term = NOTHING  # the certificate
-    taylor: Taylor | None = None
-    indirect: bool = False  # assume the goal false
+_theorems: WeakKeyDictionary[Theorem, tuple[Term, frozenset[Theorem]]] = WeakKeyDictionary()
+_scanned: dict[int, tuple[Term, frozenset[str], dict[int, Term]]] = {}
+_spoken_for = {"exp"}  # every symbol of an assumption or a definition
 
 
-@dataclass(frozen=True)
-class Obligation:
-    """`known` implies `goal`, with each exponential and logarithm read as a variable."""
-
-    known: tuple[Fact, ...]
-    goal: Fact
-    by: Term = NOTHING
+def _known(theorem: Theorem) -> tuple[Term, frozenset[Theorem]]:
+    if type(theorem) is not Theorem or theorem not in _theorems:
+        raise Refused("the kernel did not make this theorem")
+    return _theorems[theorem]
 
 
-class Algebra:
-    """The rational functions in the variables, exponentials and logarithms of some terms."""
-
-    def __init__(self, *terms: Term) -> None:
-        parts = (part for term in terms for part in term.subterms())
-        self.atoms = list(dict.fromkeys(p for p in parts if p.kind in ("variable", "exp", "log")))
-        self.field, self.symbols = xfield(f"x:{len(self.atoms) + 1}", QQ)
-
-    def leaf(self, term: Term) -> Any:
-        if term.kind == "number":
-            return self.field(QQ(term.value.numerator, term.value.denominator))
-        if term.kind == "exp" and term.parts[0].fold(self.leaf) == 0:
-            return self.field.one
-        if term.kind == "log" and term.parts[0].fold(self.leaf) == 1:
-            return self.field.zero
-        return self.symbols[self.atoms.index(term)]
-
-    def term(self, polynomial: Any) -> Term:
-        total = NOTHING
-        for powers, coefficient in polynomial.terms():
-            product = lift(Fraction(int(coefficient.numerator), int(coefficient.denominator)))
-            factors = [atom**n for atom, n in zip(self.atoms, powers, strict=False) if n]
-            total += reduce(ARITHMETIC["*"], factors, product)
-        return total
-
-    def slope(self, term: Term, variable: Term) -> Any:
-        """The derivative, by the chain rule."""
-        total = self.field.zero
-        for atom in dict.fromkeys(p for p in term.subterms() if p == variable or p.kind in _SLOPES):
-            inner = 1 if atom == variable else self.slope(atom.parts[0], variable)
-            outer = 1 if atom == variable else _SLOPES[atom.kind](atom).fold(self.leaf)
-            total += term.fold(self.leaf).diff(self.symbols[self.atoms.index(atom)]) * outer * inner
-        return total
+def _make(formula: Term, assumes: frozenset[Theorem] = frozenset()) -> Theorem:
+    theorem = Theorem()
+    _theorems[theorem] = _own(z3.BoolSort().cast(formula)), assumes
+    return theorem
 
 
-_SLOPES: dict[str, Any] = {"exp": lambda atom: atom, "log": lambda atom: 1 / atom.parts[0]}
+def _scan(term: Term) -> tuple[Term, frozenset[str], dict[int, Term]]:
+    """A term's symbols and variables. It may have only the operators above."""
+    if (key := term.get_id()) not in _scanned:
+        if not z3.is_app(term) or term.decl().kind() not in _KINDS:
+            raise Refused(f"not a term of the logic: {term}")
+        name, parts = term.decl().name(), [_scan(part) for part in term.children()]
+        free = {number: v for part in parts for number, v in part[2].items()}
+        if name.startswith("?") and not parts:
+            free[key] = term
+        _scanned[key] = term, frozenset({name}).union(*(part[1] for part in parts)), free
+    return _scanned[key]
 
 
-def derivative(term: Term, variable: Term) -> Term:
-    algebra = Algebra(term)
-    slope = algebra.slope(term, variable)
-    return algebra.term(slope.numer) / algebra.term(slope.denom)
+def _own(term: Term) -> Term:
+    """A new handle on a checked term: a caller's handle could be changed, or be a subclass's."""
+    if not z3.is_expr(term) or term.ctx is not z3.main_ctx():
+        raise Refused(f"not a term of the logic: {term!r}")
+    ast = term.ast
+    _scan(z3.z3._to_expr_ref(ast, z3.main_ctx()))
+    return z3.z3._to_expr_ref(ast, z3.main_ctx())
 
 
-def combine(kind: str, left: Signs, right: Signs) -> Signs:
-    """The rules of signs. A divisor is never 0: that is an obligation of its own."""
-    if kind in "*/":
-        return frozenset(a * b for a in left for b in right if b or kind == "*")
-    pairs = [(a, b if kind == "+" else -b) for a in left for b in right]
-    return frozenset(sign for a, b in pairs for sign in (ANY if a * b < 0 else [a or b]))
+def variables(*terms: Term) -> list[Term]:
+    free = {number: v for term in terms for number, v in _scan(_own(term))[2].items()}
+    return sorted((_own(v) for v in free.values()), key=lambda v: v.decl().name())
 
 
-def written_signs(term: Term, learn: Any = lambda term: ANY) -> Signs:
-    """The signs that a term may have, from its form and what `learn` knows of each part."""
-    if term.kind == "number":
-        return frozenset({(term.value > 0) - (term.value < 0)})
-    signs = {"variable": term.signs, "exp": POSITIVE}.get(term.kind, ANY)
-    if term.kind in ARITHMETIC:
-        left, right = (written_signs(part, learn) for part in term.parts)
-        square = term.kind == "*" and term.parts[0] == term.parts[1]
-        signs = frozenset(a * a for a in left) if square else combine(term.kind, left, right)
-    return signs & frozenset(learn(term))
+def _distinct_variables(terms: Sequence[Term]) -> list[Term]:
+    own = [_own(term) for term in terms]
+    if sorted(v.get_id() for v in own) != sorted(v.get_id() for v in variables(*own)):
+        raise Refused(f"not distinct variables: {own}")
+    return own
 
 
-@cache
-def discharge(obligation: Obligation) -> None:
-    """Accept an obligation, or raise `Rejected`."""
-    goal, by = obligation.goal, obligation.by
-    algebra = Algebra(goal.slack, by, *(fact.slack for fact in obligation.known))
-    known = [(fact.slack.fold(algebra.leaf), fact.signs) for fact in obligation.known]
-    known += [(-slack, combine("-", ZERO, signs)) for slack, signs in known]
-
-    def learn(term: Term) -> Signs:
-        value = term.fold(algebra.leaf)
-        expanded = written_signs(algebra.term(value.numer) / algebra.term(value.denom))
-        return expanded.intersection(*(signs for slack, signs in known if value == slack))
-
-    if not written_signs(goal.slack, learn) <= goal.signs:
-        signs = combine("+", written_signs(by, learn), learn(goal.slack - by))
-        if not signs <= goal.signs:
-            raise Rejected("the certificate does not show", goal)
+def assume(formula: Term) -> Theorem:
+    """Every theorem that uses this one lists it in `assumes`."""
+    theorem = _make(formula)
+    _theorems[theorem] = theorem.formula, frozenset({theorem})
+    _spoken_for.update(_scan(theorem.formula)[1])
+    return theorem
 
 
-def defined(known: tuple[Fact, ...], *terms: Term) -> Iterator[Obligation]:
-    """Every divisor, and every argument of a logarithm, is positive."""
-    parts = (part for term in terms for part in term.subterms())
-    for inner in dict.fromkeys(part.parts[-1] for part in parts if part.kind in ("/", "log")):
-        yield Obligation(known, inner > 0)
+def prove(goal: Term, *by: Theorem, nonlinear: bool = False) -> Theorem:
+    """The goal, if Z3 finds that it follows from these very instances."""
+    goal, known = _own(goal), [_known(theorem) for theorem in by]
+    context = z3.Context()  # a new one, so that no verdict depends on the steps before
+    expand = z3.With(z3.Tactic("simplify", context), som=True, sort_sums=True)
+    steps = ["propagate-values", "solve-eqs", expand, "qfnra-nlsat" if nonlinear else "smt"]
+    solver = z3.Then(expand, *steps, ctx=context).solver()
+    solver.set(rlimit=RESOURCES, ctrl_c=False)
+    solver.add(And(z3.Not(goal), *(formula for formula, _ in known)).translate(context))
+    if (verdict := solver.check()) != z3.unsat:
+        raise Refused("it does not follow" if verdict == z3.sat else "Z3 cannot tell", goal)
+    return _make(goal, frozenset().union(*(assumes for _, assumes in known)))
 
 
-def shown(known: tuple[Fact, ...], goal: Fact, by: Term = NOTHING) -> Iterator[Obligation]:
-    yield from defined(known, goal.slack, by)
-    yield Obligation(known, goal, by)
+def induct(n: Term, start: int, goal: Term, *by: Theorem) -> Theorem:
+    """n ≥ start → goal. The facts must give it at `start`, and carry it from n to n + 1."""
+    (n,), goal, first = _distinct_variables([n]), _own(goal), z3.IntVal(start)
+    if not z3.is_int(n):
+        raise Refused("induction is over an integer")
+    base = prove(z3.substitute(goal, (n, first)), *by)
+    step = prove(Implies(And(n >= first, goal), z3.substitute(goal, (n, n + 1))), *by)
+    return _make(Implies(n >= first, goal), base.assumes | step.assumes)
 
 
-def obligations(claim: Claim) -> Iterator[Obligation]:
-    """All that a claim rests on, but for the claims it uses. Each relies on those before it."""
-    known: tuple[Fact, ...] = ()
-    for fact in claim.given:
-        yield from defined(known, fact.slack)
-        known += (fact,)
-    for step in claim.steps:
-        if isinstance(step, Have):
-            yield from shown(known, step.fact, step.by)
-        else:
-            for name, value in step.values.items():
-                yield from shown(known, Fact(NOTHING, lift(value), name.signs))
-            yield from (Obligation(known, f.substitute(step.values)) for f in step.claim.given)
-        known += (step.fact,)
-    goal = claim.goal
-    yield from defined(known, goal.slack)
-    if claim.taylor:
-        y, anchor, slack = claim.taylor.variable, claim.taylor.anchor, goal.slack
-        if y.kind != "variable" or y.signs != ANY or y in anchor.subterms() or 0 not in goal.signs:
-            raise Rejected("Taylor's theorem needs a free variable and a fixed anchor for", goal)
-        yield from defined(known, anchor)
-        for fact in claim.given:  # linear and true at the anchor, so true all the way there
-            if fact.signs == ANY - ZERO:
-                raise Rejected("Taylor's theorem needs an interval, not", fact)
-            yield Obligation((), derivative(derivative(fact.slack, y), y).equals(0))
-            yield from shown(known, fact.substitute({y: anchor}))
-        for _ in range(order := max(claim.taylor.order, 0)):
-            yield Obligation(known, slack.substitute({y: anchor}).equals(0))
-            slack = derivative(slack, y)
-        goal = Fact(NOTHING, slack * (y - anchor) if order % 2 else slack, goal.signs)
-    yield from defined(known, claim.by)
-    if claim.indirect:
-        known += (Fact(goal.left, goal.right, ANY - goal.signs),)
-    yield Obligation(known, goal, claim.by)
+def _fresh(name: str, over: Sequence[Term], bound: Sequence[Term], sort: Any, *terms: Term) -> Term:
+    """A new function at `over`, which with `bound` must be all the variables of the terms."""
+    listed = _distinct_variables([*over, *bound])
+    if len(variables(*listed, *terms)) > len(listed) or not name.isidentifier():
+        raise Refused(f"{name}: a definition needs a plain name, and all its variables listed")
+    _spoken_for.update(*(_scan(term)[1] for term in terms))
+    name = next(new for k in count() if (new := f"{name}#{k}") not in _spoken_for)
+    _spoken_for.add(name)
+    return z3.Function(name, *(v.sort() for v in over), sort)(*over)
 
 
-def holds_at(fact: Fact, point: Mapping[Term, Exact]) -> bool:
-    """Whether a fact without exp or log is true at a rational point; unlisted variables are 1."""
-
-    def leaf(term: Term) -> Fraction:
-        number = lift(point.get(term, 1)) if term.kind == "variable" else term
-        if number.kind != "number" or not written_signs(number) <= term.signs:
-            raise Rejected("the point is not rational, or has a wrong sign, in", fact)
-        return number.value
-
-    try:
-        return written_signs(lift(fact.slack.fold(leaf))) <= fact.signs
-    except ZeroDivisionError:
-        return False
+def define(name: str, over: Sequence[Term], body: Term, at: Sequence[Term] = ()) -> Definition:
+    """name(over) = body; or the array with name(over)[at] = body."""
+    over, at, body = [_own(v) for v in over], [_own(v) for v in at], _own(body)
+    sort = z3.ArraySort(*(v.sort() for v in at), body.sort()) if at else body.sort()
+    call = _fresh(name, over, at, sort, body)
+    law = (z3.Select(call, *at) if at else call) == body
+    return Definition("value", call, (body, *at), _make(law))
 
 
-@cache
-def check(claim: Claim) -> None:
-    """Accept a claim and every claim that it uses, or raise `Rejected`."""
-    for fact in claim.given:
-        if not holds_at(fact, claim.point):
-            raise Rejected("the point does not satisfy", fact)
-    for step in claim.steps:
-        if isinstance(step, Use):
-            check(step.claim)
-    for obligation in obligations(claim):
-        discharge(obligation)
+def choose(name: str, over: Sequence[Term], x: Term, formula: Term) -> Definition:
+    """name(over) is an x with this formula, if there is any."""
+    over, x, formula = [_own(v) for v in over], _own(x), _own(formula)
+    call = _fresh(name, over, [x], x.sort(), formula)
+    law = Implies(formula, z3.substitute(formula, (x, call)))
+    return Definition("choice", call, (x, formula), _make(law))
+
+
+def recur(
+    name: str, over: Sequence[Term], start: int, first: Term, previous: Term, step: Term
+) -> Definition:
+    """With n the last of `over`: `first` up to n = start; then at n + 1, `step` of the one at n."""
+    over, first, previous, step = [_own(v) for v in over], _own(first), _own(previous), _own(step)
+    n, least = over[-1], z3.IntVal(start)
+    if not z3.is_int(n) or not first.sort() == step.sort() == previous.sort():
+        raise Refused(f"{name}: recursion is over an integer, and keeps its sort")
+    if any(v.eq(previous) for v in variables(first)):
+        raise Refused(f"{name}: nothing comes before the first value")
+    call = _fresh(name, over, [previous], first.sort(), first, step)
+    later = z3.substitute(call, (n, n + 1)) == z3.substitute(step, (previous, call))
+    law = And(Implies(n <= least, call == first), Implies(n >= least, later))
+    return Definition("recursion", call, (least, first, previous, step), _make(law))
+
+
+def _expression(term: Term, divisors: list[Term], smooth: bool) -> Any:
+    """A real term in sympy. What is not arithmetic is an unknown, or if `smooth`, is refused."""
+    if z3.is_rational_value(term):
+        return sympy.Rational(term.numerator_as_long(), term.denominator_as_long())
+    rules = {z3.Z3_OP_ADD: sympy.Add, z3.Z3_OP_MUL: sympy.Mul, z3.Z3_OP_UMINUS: lambda x: -x}
+    rules |= {z3.Z3_OP_SUB: lambda x, *rest: x - sum(rest), z3.Z3_OP_DIV: lambda x, y: x / y}
+    rule = sympy.exp if smooth and term.decl().eq(exp) else rules.get(term.decl().kind())
+    if rule is None:
+        if smooth and term.children():
+            raise Refused(f"not known to be smooth: {term}")
+        return sympy.Symbol(f"x{term.get_id()}")
+    if z3.is_div(term):
+        divisors.append(term.arg(1))
+    return rule(*(_expression(part, divisors, smooth) for part in term.children()))
+
+
+def identity(left: Term, right: Term) -> Theorem:
+    """No divisor is 0 → left = right, if sympy finds them the same rational function."""
+    left, right, divisors = _own(left), _own(right), list[Term]()
+    if not (z3.is_real(left) and z3.is_real(right)):
+        raise Refused("an identity is between reals")
+    if sympy.cancel(_expression(left - right, divisors, smooth=False)) != 0:
+        raise Refused("sympy finds no identity", left == right)
+    return _make(Implies(And(*(divisor != 0 for divisor in divisors)), left == right))
+
+
+def mean_value(f: Term, x: Term, slope: Term) -> tuple[Term, Theorem]:
+    """A point c between 0 and x with f(x) − f(0) = x · slope(c), if sympy finds that f′ = slope."""
+    (x,), f, slope, divisors = _distinct_variables([x]), _own(f), _own(slope), list[Term]()
+    if not all(z3.is_real(term) for term in (f, x, slope)):
+        raise Refused("a derivative is of a real by a real")
+    curve, by, claimed = (_expression(term, divisors, smooth=True) for term in (f, x, slope))
+    if divisors or sympy.expand(sympy.diff(curve, by) - claimed) != 0:
+        raise Refused("it divides, or sympy finds another derivative", slope)
+    c = _fresh("between", variables(f, slope, x), [], z3.RealSort(), f, slope)
+    rise = f - z3.substitute(f, (x, z3.RealVal(0))) == x * z3.substitute(slope, (x, c))
+    return c, _make(And(rise, z3.Or(And(c >= 0, c <= x), And(x <= c, c <= 0))))

@@ -1,0 +1,117 @@
+"""Runs the learners' own code on sympy's symbols, and turns what it returns into a term."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, NoReturn
+
+import sympy
+import z3
+
+from proofs_check import symbols
+from proofs_check.kernel import Term
+from sools.definition import notation
+
+_meanings: dict[Any, Term] = {}  # of sympy's symbols and functions
+_OPERATORS: dict[Any, Callable[..., Term]] = {
+    sympy.Add: operator.add,
+    sympy.Mul: operator.mul,
+    sympy.And: z3.And,
+    sympy.Or: z3.Or,
+    sympy.Eq: operator.eq,
+    sympy.Ne: operator.ne,
+    sympy.Le: operator.le,
+    sympy.Lt: operator.lt,
+    sympy.Ge: operator.ge,
+    sympy.Gt: operator.gt,
+}
+
+
+def _lifted(operation: Callable[..., Any], reflected: bool = False) -> Any:
+    def method(*operands: Any) -> "Symbolic":
+        expressions = [_expression(each) for each in operands]
+        return Symbolic(operation(*(reversed(expressions) if reflected else expressions)))
+
+    return method
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    return _named(symbols.two)(exponent) if base == 2 and not exponent.is_number else base**exponent
+
+
+class Symbolic:
+    """A sympy expression that refuses to steer an `if`. On a bare one, `t == 5` is just False."""
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("it branches on an argument, so it is not one formula")
+
+    __add__ = __radd__ = _lifted(operator.add)
+    __mul__ = __rmul__ = _lifted(operator.mul)
+    __sub__, __rsub__ = _lifted(operator.sub), _lifted(operator.sub, True)
+    __truediv__, __rtruediv__ = _lifted(operator.truediv), _lifted(operator.truediv, True)
+    __pow__, __rpow__ = _lifted(_power), _lifted(_power, True)
+    __neg__, __abs__ = _lifted(operator.neg), _lifted(sympy.Abs)
+    __and__, __or__ = _lifted(sympy.And), _lifted(sympy.Or)
+    __eq__, __ne__, __le__ = _lifted(sympy.Eq), _lifted(sympy.Ne), _lifted(sympy.Le)
+    __lt__, __ge__, __gt__ = _lifted(sympy.Lt), _lifted(sympy.Ge), _lifted(sympy.Gt)
+
+
+def _expression(value: Any) -> Any:
+    if isinstance(value, Symbolic):
+        return value.expression
+    if isinstance(value, float):
+        return sympy.Rational(value)  # the very double
+    if not z3.is_expr(value):
+        return sympy.sympify(value, strict=True)
+    symbol = sympy.Symbol(f"{value.sexpr()} {value.get_id()}")
+    _meanings[symbol] = value
+    return symbol
+
+
+def _named(function: Any) -> Any:
+    named = sympy.Function(f"{function.name()} {function.get_id()}")
+    _meanings[named] = function
+    return named
+
+
+def symbolic(value: Any) -> Any:
+    return Symbolic(_expression(value))
+
+
+def opaque(function: Any) -> Any:
+    """A function of the logic, for the learners' code to call."""
+    return _lifted(_named(function))
+
+
+def term(value: Any, sort: Any = symbols.Real) -> Term:
+    """The term for an expression. Its arithmetic is that of `sort`, so 1/t is never rounded."""
+    e = _expression(value)
+    if e is sympy.true or e is sympy.false:
+        return z3.BoolVal(bool(e))
+    if e.is_Rational:
+        return sort.cast(z3.IntVal(e.p) if e.q == 1 else z3.Q(e.p, e.q))
+    if e.is_Symbol:
+        return sort.cast(_meanings[e])
+    if e.func in _meanings:
+        function = _meanings[e.func]
+        return sort.cast(function(term(e.args[0], function.domain(0))))
+    if e.is_Pow and e.exp.is_Integer and (e.exp > 0 or sort == symbols.Real):
+        power = reduce(operator.mul, [term(e.base, sort)] * abs(int(e.exp)))
+        return power if e.exp > 0 else 1 / power
+    if e.func is sympy.Abs:
+        return z3.Abs(term(e.args[0], sort))
+    if e.func not in _OPERATORS:
+        raise TypeError(f"the logic has no {e.func.__name__}")
+    return reduce(_OPERATORS[e.func], [term(part, sort) for part in e.args])
+
+
+def run(code: Callable[..., Any], *arguments: Any, sort: Any = symbols.Real) -> Term:
+    """What the code returns for these terms. Other arguments are passed as they are."""
+    return term(code(*(symbolic(each) if z3.is_expr(each) else each for each in arguments)), sort)
+
+
+notation.ln.register(Symbolic, opaque(symbols.ln))
+notation.sqrt.register(Symbolic, opaque(symbols.sqrt))
