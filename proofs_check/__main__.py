@@ -1,71 +1,101 @@
-"""`python -m proofs_check`: check the proofs and print the ledger."""
+"""`python -m proofs_check`: prove each theorem, and say what it assumes."""
 
-import json
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-from proofs_check.ledger import STANDARD, Cited, Step, Tested, Theorem, all_steps
-from proofs_check.lemmas import THEOREMS
-from proofs_check.page import page
-from proofs_check.verdicts import faults
+from sools.cli import entry
+
+if TYPE_CHECKING:
+    from proofs_check.results import Result
+
+STANDARD = "checked by a small kernel over Z3 and sympy, for finite classes and finite support"
 
 
-def entry(step: Step, reasons: Sequence[str]) -> dict[str, object]:
-    record: dict[str, object] = {"name": step.name, "kind": step.kind, "needs": step.dependencies}
-    if isinstance(step, Cited):
-        record["source"] = step.source
-    if isinstance(step, Tested):
-        record["test"] = step.test
-    return record | {"faults": reasons}
+def _record(result: "Result") -> dict[str, object]:
+    record = result._asdict() | {"assumes": list(result.assumes)}
+    return {key: value for key, value in record.items() if value != ""}
 
 
-def text(theorems: Sequence[Theorem], reasons: dict[Step, list[str]]) -> str:
-    lines = []
-    for theorem in theorems:
-        lines += [theorem.title]
-        for step in theorem.steps:
-            needs = f"  <- {', '.join(step.dependencies)}" if step.dependencies else ""
-            lines += [f"  {'FAILED' if reasons[step] else step.kind:7} {step.name}{needs}"]
-            details = [step.source] if isinstance(step, Cited) else []
-            details += [step.test] if isinstance(step, Tested) else []
-            lines += [f"{'':12}{detail}" for detail in details + reasons[step]]
-        lines += [""]
-    if failed := [step.name for step, found in reasons.items() if found]:
-        return "\n".join([*lines, f"FAILED: {', '.join(failed)}"])
-    counts = Counter(step.kind for step in reasons)
-    summary = ", ".join(f"{counts[kind]} {kind}" for kind in ("proved", "cited", "tested"))
-    return "\n".join([*lines, f"OK: {summary} (pytest runs those); {STANDARD}."])
+def _table(found: list["Result"]) -> Iterator[str]:
+    for learner in dict.fromkeys(result.learner for result in found):
+        own = [r.theorem if r.checked else f"FAILED:{r.theorem}" for r in found if r.learner == learner]
+        yield f"{learner:25}{' '.join(own)}"
+    failed = [result for result in found if not result.checked]
+    yield ""
+    yield from (f"FAILED: {r.theorem} of {r.learner}, at {r.fault}" for r in failed)
+    if not failed:
+        yield f"OK: {len(found)} theorems, {STANDARD}."
+        yield "To read one, with all that it assumes: --show LEARNER THEOREM"
 
 
-@click.command()
+def _described(result: "Result") -> dict[str, object]:
+    """The statement, the assumptions and the definitions that they use, as text."""
+    from proofs_check.model import model
+    from proofs_check.printing import Printer
+    from proofs_check.results import CLAIMS
+    from sools.core.learners import named
+
+    statement, printer = CLAIMS[result.theorem].statement, Printer()
+    if not result.checked:
+        return {}
+    return {
+        "meaning": " ".join((statement.__doc__ or "").split()),
+        "statement": printer.text(statement(model(named(result.learner).definition))),
+        "assumptions": [f"{name}: {printer.text(each)}" for name, each in result.assumes.items()],
+        "definitions": printer.definitions(),
+    }
+
+
+def _page(result: "Result", parts: dict[str, object]) -> Iterator[str]:
+    yield f"## {result.theorem} of {result.learner}"
+    for key, part in (parts or {"failed at": result.fault}).items():
+        if isinstance(part, list):
+            yield from ("", f"{key.capitalize()}:", "", *(f"- `{line}`" for line in part))
+        else:
+            yield from ("", str(part) if key == "meaning" else f"{key.capitalize()}: `{part}`")
+    yield ""
+
+
+@click.command(cls=entry.Command)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the text.")
-@click.option("--markdown", is_flag=True, help="Print the proofs in full, as in docs/proofs.md.")
-def main(as_json: bool, markdown: bool) -> None:
-    """Check the algebra behind every bound, and print the claim ledger.
+@click.option("--show", nargs=2, metavar="LEARNER THEOREM", help="Print one theorem and all that it assumes.")
+@click.option("--markdown", is_flag=True, help="Print every theorem and all that it assumes.")
+@click.option("--radius", metavar="SPEC", help="Say whether a learner of your own keeps f*.")
+def main(as_json: bool, show: tuple[str, str] | None, markdown: bool, radius: str | None) -> None:
+    """Prove each learner's coverage, count and regret, and the paper's own statements.
 
-    Exit status: 0, all holds; 1, a step fails; 2, the call is unusable.
+    Exit status: 0, all holds; 1, a proof fails; 2, anything else went wrong.
     """
-    if as_json and markdown:
-        raise click.UsageError("--json and --markdown cannot be used together")
-    steps = all_steps(THEOREMS)
-    reasons: dict[Step, list[str]] = {step: [] for step in steps}
-    for step, reason in faults(steps):
-        reasons[step].append(reason)
-    ok = not any(reasons.values())
-    if as_json:
-        theorems = [
-            {"title": theorem.title, "steps": [entry(s, reasons[s]) for s in theorem.steps]}
-            for theorem in THEOREMS
-        ]
-        click.echo(json.dumps({"ok": ok, "standard": STANDARD, "theorems": theorems}))
-    elif markdown and ok:
-        click.echo(page(THEOREMS).encode(), nl=False)
+    if sum((markdown, show is not None, radius is not None)) > 1 or (markdown and as_json):
+        raise click.UsageError("choose one of --show, --markdown and --radius; --markdown has no --json")
+    if radius is not None:
+        from proofs_check.radius import report
+
+        entry.finish(report(radius, as_json))
+
+    from proofs_check.results import CLAIMS, MAIN, check, results
+    from sools.cli.output import say, say_json
+    from sools.core.learners import named
+
+    if show:
+        definition = named(show[0]).definition
+        if show[1] not in (own := [name for name in CLAIMS if show[0] in CLAIMS[name].learners]):
+            raise ValueError(f"unknown theorem {show[1]!r:.60}: {show[0]} has {', '.join(own)}")
+    found = [check(definition, show[1])] if show else list(results(CLAIMS))
+    ok = all(result.checked for result in found)
+    if as_json and show:
+        say_json({"ok": ok, **_record(found[0]), **_described(found[0])})
+    elif as_json:
+        main, further = ([_record(r) for r in found if (r.theorem in MAIN) == key] for key in (True, False))
+        say_json({"ok": ok, "standard": STANDARD, "results": main, "further": further})
+    elif show or markdown:
+        say("\n".join(line for result in found for line in _page(result, _described(result))))
     else:
-        click.echo(text(THEOREMS, reasons), err=markdown)
-    raise SystemExit(0 if ok else 1)
+        say("\n".join(_table(found)))
+    entry.finish(0 if ok else 1)
 
 
 if __name__ == "__main__":
-    main()
+    entry.enter(main, "python -m proofs_check")

@@ -36,7 +36,7 @@ def _lifted(operation: Callable[..., Any], reflected: bool = False) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    return _named(symbols.two)(exponent) if base == 2 and not exponent.is_number else base**exponent
+    return _named(symbols.two.symbol)(exponent) if base == 2 and not exponent.is_number else base**exponent
 
 
 class Symbolic:
@@ -47,6 +47,9 @@ class Symbolic:
 
     def __bool__(self) -> NoReturn:
         raise TypeError("it branches on an argument, so it is not one formula")
+
+    def bit_length(self) -> Any:
+        return opaque(symbols.bits)(self)
 
     __add__ = __radd__ = _lifted(operator.add)
     __mul__ = __rmul__ = _lifted(operator.mul)
@@ -66,15 +69,18 @@ def _expression(value: Any) -> Any:
         return sympy.Rational(value)  # the very double
     if not z3.is_expr(value):
         return sympy.sympify(value, strict=True)
-    symbol = sympy.Symbol(f"{value.sexpr()} {value.get_id()}")
-    _meanings[symbol] = value
-    return symbol
+    symbol = sympy.Symbol(value.sexpr())
+    return _meaning(symbol, value)
 
 
 def _named(function: Any) -> Any:
-    named = sympy.Function(f"{function.name()} {function.get_id()}")
-    _meanings[named] = function
-    return named
+    return _meaning(sympy.Function(function.name()), function)
+
+
+def _meaning(name: Any, meaning: Term) -> Any:
+    if not _meanings.setdefault(name, meaning).eq(meaning):
+        raise TypeError(f"two things are called {name}")
+    return name
 
 
 def symbolic(value: Any) -> Any:
@@ -97,7 +103,7 @@ def term(value: Any, sort: Any = symbols.Real) -> Term:
         return sort.cast(_meanings[e])
     if e.func in _meanings:
         function = _meanings[e.func]
-        return sort.cast(function(term(e.args[0], function.domain(0))))
+        return sort.cast(function(*(term(x, function.domain(k)) for k, x in enumerate(e.args))))
     if e.is_Pow and e.exp.is_Integer and (e.exp > 0 or sort == symbols.Real):
         power = reduce(operator.mul, [term(e.base, sort)] * abs(int(e.exp)))
         return power if e.exp > 0 else 1 / power

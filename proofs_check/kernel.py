@@ -5,8 +5,8 @@ all values of its variables, whose names start with `?`. Every other symbol is a
 which no rule generalises. An array is a function, and x/0 is a real number that nobody knows.
 """
 
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
+from itertools import count, product
 from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -20,6 +20,13 @@ RESOURCES = 20_000_000  # Z3's own count of its work, so no verdict depends on t
 _OPERATORS = "TRUE FALSE EQ DISTINCT ITE AND OR NOT IMPLIES ANUM LE GE LT GT ADD SUB UMINUS MUL DIV"
 _OPERATORS += " TO_REAL TO_INT SELECT STORE UNINTERPRETED"
 _KINDS = {getattr(z3, f"Z3_OP_{name}") for name in _OPERATORS.split()}
+_ARITHMETIC: dict[int, Callable[..., Any]] = {
+    z3.Z3_OP_ADD: sympy.Add,
+    z3.Z3_OP_SUB: lambda x, *rest: x - sympy.Add(*rest),
+    z3.Z3_OP_MUL: lambda *factors: sympy.Add(*(sympy.Mul(*each) for each in product(*map(sympy.Add.make_args, factors)))),
+    z3.Z3_OP_UMINUS: lambda x: -x,
+    z3.Z3_OP_TO_REAL: lambda x: x,
+}
 
 exp = z3.Function("exp", z3.RealSort(), z3.RealSort())
 
@@ -44,8 +51,8 @@ class Theorem:
     def __call__(self, **values: Term) -> "Theorem":
         """The instance with these terms for the variables of these names, all at once."""
         formula, assumes = _known(self)
-        named = [v for v in variables(formula) if v.decl().name()[1:] in values]
-        pairs = [(v, _own(v.sort().cast(values[v.decl().name()[1:]]))) for v in named]
+        named = [(v, v.decl().name()[1:]) for v in _scan(formula)[2].values()]
+        pairs = [(v, _own(v.sort().cast(values[k]))) for v, k in named if k in values]
         return _make(z3.substitute(formula, *pairs), assumes)
 
 
@@ -58,6 +65,10 @@ class Definition(NamedTuple):
 
 _theorems: WeakKeyDictionary[Theorem, tuple[Term, frozenset[Theorem]]] = WeakKeyDictionary()
 _scanned: dict[int, tuple[Term, frozenset[str], dict[int, Term]]] = {}
+_polynomials: dict[tuple[int, object], tuple[Term, Any]] = {}  # each cache keeps its term alive
+_linears: dict[int, tuple[Term, Term]] = {}
+_unknowns: dict[Any, Term] = {sympy.S.One: z3.RealVal(1)}  # their names start with `!`
+_quotient = z3.Function("!quotient", z3.RealSort(), z3.RealSort(), z3.RealSort())
 _spoken_for = {"exp"}  # every symbol of an assumption or a definition
 
 
@@ -76,7 +87,7 @@ def _make(formula: Term, assumes: frozenset[Theorem] = frozenset()) -> Theorem:
 def _scan(term: Term) -> tuple[Term, frozenset[str], dict[int, Term]]:
     """A term's symbols and variables. It may have only the operators above."""
     if (key := term.get_id()) not in _scanned:
-        if not z3.is_app(term) or term.decl().kind() not in _KINDS:
+        if not z3.is_app(term) or term.decl().kind() not in _KINDS or term.decl().name()[:1] == "!":
             raise Refused(f"not a term of the logic: {term}")
         name, parts = term.decl().name(), [_scan(part) for part in term.children()]
         free = {number: v for part in parts for number, v in part[2].items()}
@@ -115,28 +126,74 @@ def assume(formula: Term) -> Theorem:
     return theorem
 
 
+def _polynomial(term: Term, unknown: Callable[[Term], Any]) -> Any:
+    """A term in sympy, multiplied out. `unknown` stands in for each part that is not arithmetic."""
+    if (key := (term.get_id(), unknown)) not in _polynomials:
+        kind, parts = term.decl().kind(), term.children()
+        if kind == z3.Z3_OP_ANUM:
+            value = sympy.Rational(term.as_string())
+        elif kind == z3.Z3_OP_DIV and (divisor := _polynomial(parts[1], unknown)).is_Rational:
+            value = _polynomial(parts[0], unknown) / divisor if divisor else unknown(term)
+        elif kind in _ARITHMETIC:
+            value = _ARITHMETIC[kind](*(_polynomial(part, unknown) for part in parts))
+        else:
+            value = unknown(term)
+        _polynomials[key] = term, value
+    return _polynomials[key][1]
+
+
+def _symbol(term: Term) -> Any:
+    """One symbol for all the ways to write a call."""
+    parts = [_linear(part) for part in term.children()]
+    call = (_quotient if z3.is_div(term) else term.decl())(*parts)
+    _unknowns[symbol := sympy.Symbol(str(call.get_id()))] = z3.RealSort().cast(call)
+    return symbol
+
+
+def _linear(term: Term) -> Term:
+    """The term with an unknown for each product. What holds of any unknowns holds of these."""
+    if (key := term.get_id()) not in _linears:
+        if z3.is_real(term):
+            terms = _polynomial(term, _symbol).as_coefficients_dict().items()
+            for monomial, _ in terms:
+                if monomial not in _unknowns:
+                    _unknowns[monomial] = z3.Real(f"!{len(_unknowns)}")
+            ordered = sorted(terms, key=lambda each: _unknowns[each[0]].get_id())
+            linear = z3.Sum([z3.RealVal(str(c)) * _unknowns[monomial] for monomial, c in ordered])
+        elif z3.is_int(term) and term.decl().kind() in _ARITHMETIC:
+            linear = z3.simplify(term.decl()(*map(_linear, term.children())), sort_sums=True)
+        else:
+            linear = term.decl()(*map(_linear, term.children())) if term.num_args() else term
+        _linears[key] = term, linear
+    return _linears[key][1]
+
+
 def prove(goal: Term, *by: Theorem, nonlinear: bool = False) -> Theorem:
-    """The goal, if Z3 finds that it follows from these very instances."""
+    """The goal, if Z3 finds that it follows from these very instances.
+
+    Products are unknowns to it, or else all must be `nonlinear` real arithmetic. Both are
+    decidable, so no proof rests on a lucky heuristic.
+    """
     goal, known = _own(goal), [_known(theorem) for theorem in by]
-    context = z3.Context()  # a new one, so that no verdict depends on the steps before
-    expand = z3.With(z3.Tactic("simplify", context), som=True, sort_sums=True)
-    steps = ["propagate-values", "solve-eqs", expand, "qfnra-nlsat" if nonlinear else "smt"]
-    solver = z3.Then(expand, *steps, ctx=context).solver()
+    denial = And(z3.Not(goal), *(formula for formula, _ in known))
+    context = z3.Context()  # a new one, so that the steps before leave no trace
+    solver = z3.Then("solve-eqs", "qfnra-nlsat" if nonlinear else "smt", ctx=context).solver()
     solver.set(rlimit=RESOURCES, ctrl_c=False)
-    solver.add(And(z3.Not(goal), *(formula for formula, _ in known)).translate(context))
-    if (verdict := solver.check()) != z3.unsat:
-        raise Refused("it does not follow" if verdict == z3.sat else "Z3 cannot tell", goal)
+    solver.add((denial if nonlinear else _linear(denial)).translate(context))
+    if solver.check() != z3.unsat:
+        raise Refused("Z3 does not find that it follows", goal)
     return _make(goal, frozenset().union(*(assumes for _, assumes in known)))
 
 
-def induct(n: Term, start: int, goal: Term, *by: Theorem) -> Theorem:
-    """n ≥ start → goal. The facts must give it at `start`, and carry it from n to n + 1."""
+def induct(n: Term, start: int, goal: Term, base: Theorem, step: Theorem) -> Theorem:
+    """n ≥ start → goal, from the goal at `start`, and a step that carries it from n to n + 1."""
     (n,), goal, first = _distinct_variables([n]), _own(goal), z3.IntVal(start)
-    if not z3.is_int(n):
-        raise Refused("induction is over an integer")
-    base = prove(z3.substitute(goal, (n, first)), *by)
-    step = prove(Implies(And(n >= first, goal), z3.substitute(goal, (n, n + 1))), *by)
-    return _make(Implies(n >= first, goal), base.assumes | step.assumes)
+    (at_first, assumes), (carried, more) = _known(base), _known(step)
+    if not z3.is_int(n) or not at_first.eq(z3.substitute(goal, (n, first))):
+        raise Refused("not the base of an induction over an integer")
+    if not carried.eq(Implies(And(n >= first, goal), z3.substitute(goal, (n, n + 1)))):
+        raise Refused("not the step of this induction")
+    return _make(Implies(n >= first, goal), assumes | more)
 
 
 def _fresh(name: str, over: Sequence[Term], bound: Sequence[Term], sort: Any, *terms: Term) -> Term:
@@ -183,40 +240,22 @@ def recur(
     return Definition("recursion", call, (least, first, previous, step), _make(law))
 
 
-def _expression(term: Term, divisors: list[Term], smooth: bool) -> Any:
-    """A real term in sympy. What is not arithmetic is an unknown, or if `smooth`, is refused."""
-    if z3.is_rational_value(term):
-        return sympy.Rational(term.numerator_as_long(), term.denominator_as_long())
-    rules = {z3.Z3_OP_ADD: sympy.Add, z3.Z3_OP_MUL: sympy.Mul, z3.Z3_OP_UMINUS: lambda x: -x}
-    rules |= {z3.Z3_OP_SUB: lambda x, *rest: x - sum(rest), z3.Z3_OP_DIV: lambda x, y: x / y}
-    rule = sympy.exp if smooth and term.decl().eq(exp) else rules.get(term.decl().kind())
-    if rule is None:
-        if smooth and term.children():
-            raise Refused(f"not known to be smooth: {term}")
-        return sympy.Symbol(f"x{term.get_id()}")
-    if z3.is_div(term):
-        divisors.append(term.arg(1))
-    return rule(*(_expression(part, divisors, smooth) for part in term.children()))
-
-
-def identity(left: Term, right: Term) -> Theorem:
-    """No divisor is 0 → left = right, if sympy finds them the same rational function."""
-    left, right, divisors = _own(left), _own(right), list[Term]()
-    if not (z3.is_real(left) and z3.is_real(right)):
-        raise Refused("an identity is between reals")
-    if sympy.cancel(_expression(left - right, divisors, smooth=False)) != 0:
-        raise Refused("sympy finds no identity", left == right)
-    return _make(Implies(And(*(divisor != 0 for divisor in divisors)), left == right))
+def _smooth(term: Term) -> Any:
+    if term.decl().eq(exp):
+        return sympy.exp(_polynomial(term.arg(0), _smooth))
+    if term.num_args():
+        raise Refused(f"not known to be smooth: {term}")
+    return sympy.Symbol(str(term.get_id()))
 
 
 def mean_value(f: Term, x: Term, slope: Term) -> tuple[Term, Theorem]:
     """A point c between 0 and x with f(x) − f(0) = x · slope(c), if sympy finds that f′ = slope."""
-    (x,), f, slope, divisors = _distinct_variables([x]), _own(f), _own(slope), list[Term]()
+    (x,), f, slope = _distinct_variables([x]), _own(f), _own(slope)
     if not all(z3.is_real(term) for term in (f, x, slope)):
         raise Refused("a derivative is of a real by a real")
-    curve, by, claimed = (_expression(term, divisors, smooth=True) for term in (f, x, slope))
-    if divisors or sympy.expand(sympy.diff(curve, by) - claimed) != 0:
-        raise Refused("it divides, or sympy finds another derivative", slope)
+    curve, by, claimed = (_polynomial(term, _smooth) for term in (f, x, slope))
+    if sympy.expand(sympy.diff(curve, by) - claimed) != 0:
+        raise Refused("sympy finds another derivative", slope)
     c = _fresh("between", variables(f, slope, x), [], z3.RealSort(), f, slope)
     rise = f - z3.substitute(f, (x, z3.RealVal(0))) == x * z3.substitute(slope, (x, c))
     return c, _make(And(rise, z3.Or(And(c >= 0, c <= x), And(x <= c, c <= 0))))

@@ -1,0 +1,98 @@
+"""One learner in symbols: its own `Rules` are run on them, and what they return is assumed."""
+
+from dataclasses import fields
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from z3 import And, Function, If, Not, Or
+
+from proofs_check.formulas import opaque, run, symbolic, term
+from proofs_check.kernel import Term, Theorem
+from proofs_check.setting import *
+from proofs_check.symbols import *
+from sools.definition import wealth
+from sools.definition.rules import Rules
+
+fit, leader = Function("fit", Int, Int, Int), Function("leader", Int, Int, Int)  # (w, t)
+best_k = Function("best_k", Int, Real, Int)  # (i, W)
+edge = Function("edge", Int, Int, Int, Real)  # (w, f, t): from f up to the survivors' mean
+
+
+def _levels(rules: Any) -> tuple[Term, Term]:
+    """The first level, and the one after the last. Python's own `range` takes no symbols."""
+    method = type(rules).levels
+    names = method.__globals__ | {"range": lambda *ends: (0, *ends)[-2:] if len(ends) < 3 else None}
+    start, stop = FunctionType(method.__code__, names, closure=method.__closure__)(rules, symbolic(t))
+    return term(start, Int), term(stop, Int)
+
+
+class Model:
+    def __init__(self, definition: type[Rules]) -> None:
+        symbols = {"N": N, "B": B, "delta": delta, "variance": sigma2, "constant": C}
+        rules: Any = definition(**{each.name: symbolic(symbols[each.name]) for each in fields(definition)})
+        self.rules, self.assumed = rules, set(SHARED)
+        for name, known in ("tau", tau), ("log", log):  # a formula that has a name can go by it
+            if run(getattr(rules, name), *known.over).eq(known.parts[0]):
+                vars(rules)[name] = opaque(known.symbol)
+        first, stop = _levels(rules)
+        self.levels = self._assume("levels", t >= 1, active(i, t) == And(first <= i, i < stop))
+        self.filter = self._assume("filter", i >= first, admits(i, x) == run(rules.admits, i, x))
+
+        self.searches = hasattr(rules, "best_k")
+        if self.searches:
+            vars(rules)["best_k"] = opaque(best_k)
+            best, other = (run(rules.radius_k, i, each, x) for each in (best_k(i, x), k))
+            least = And(best_k(i, x) >= 0, best <= other)
+            self.search = self._assume("best_k gives the least radius", i >= 1, x >= 0, k >= 0, least)
+        self.beta = run(rules.radius, i, t, least_loss, in_use(w, t))
+        self.radius = self._assume("radius", t >= 1, active(i, t), radius(w, i, t) == self.beta)
+
+        # Each of these is a list, which is empty for a learner that has no such assumption.
+        self.constant = [
+            self._assume("the constant is no less than the default", C >= run(lambda: rules.least_constant))
+            for each in fields(definition)
+            if each.name == "constant"
+        ]
+        promises = {
+            "bounded": ("no variance exceeds σ²", var(w, s) <= sigma2),
+            "constant": ("every variance is σ²", var(w, s) == sigma2),
+        }
+        self.promise = [
+            self._assume(name, s >= 1, s <= T, promise)
+            for key, (name, promise) in promises.items()
+            if key == rules.assumption
+        ]
+        self._variance()
+        self._wealth()
+
+    def _assume(self, name: str, *parts: Term) -> Theorem:
+        self.assumed.add(theorem := assume(name, *parts))
+        return theorem
+
+    def _variance(self) -> None:
+        later = first = run(self.rules.first_variance)
+        if self.rules.estimates:
+            V = whole_loss(w, fit(w, t), t - 1)
+            best = And(in_class(fit(w, t)), Or(Not(G(w, t - 1, f)), V <= whole_loss(w, f, t - 1)))
+            self.fit = self._assume("no survivor fits better than the estimate's function", t >= 2, best)
+            self.estimate = run(self.rules.estimate, t, V)
+            later = If(in_use(w, t - 1) <= self.estimate, in_use(w, t - 1), self.estimate)
+        self.variance = self._assume("the σ² in use", t >= 1, in_use(w, t) == If(t == 1, first, later))
+
+    def _wealth(self) -> None:
+        if not self.rules.bets:
+            self.wealth = self._assume("no wealth test", Not(exposed(w, t, f)))
+            return
+        self.guess = run(wealth.guess, B, whole_loss(w, leader(w, s), s - 1), s)
+        self.stake = run(wealth.stake, edge(w, f, s), self.guess, B)
+        miss = reward(w, s) - value(w, f, s)
+        gain = ln(1 + self.stake * If(miss > B, B, If(miss < -B, -B, miss)))
+        self.log_wealth = series("log_wealth", [w, f], s, gain)
+        rich = self.log_wealth(w, f, t - 1) >= run(wealth.limit, self.rules)
+        self.wealth = self._assume("wealth test", t >= 1, G(w, t - 1, f), exposed(w, t, f) == rich)
+        known = settled(edge(w, f, s), leader(w, s))
+        self.bet = self._assume("a bet is settled before its reward", s >= 1, s <= t, known)
+
+
+model = cache(Model)

@@ -1,0 +1,78 @@
+"""A formula as a person would write it."""
+
+import z3
+
+from proofs_check.kernel import Term
+from proofs_check.symbols import DEFINED, Defined, put
+
+_INFIX = {  # the sign, and how tightly it binds
+    z3.Z3_OP_IMPLIES: (" ⇒ ", 1),
+    z3.Z3_OP_OR: (" or ", 2),
+    z3.Z3_OP_AND: (" and ", 3),
+    z3.Z3_OP_EQ: (" = ", 4),
+    z3.Z3_OP_LE: (" ≤ ", 4),
+    z3.Z3_OP_LT: (" < ", 4),
+    z3.Z3_OP_GE: (" ≥ ", 4),
+    z3.Z3_OP_GT: (" > ", 4),
+    z3.Z3_OP_ADD: (" + ", 5),
+    z3.Z3_OP_SUB: (" − ", 5),
+    z3.Z3_OP_MUL: ("·", 6),
+    z3.Z3_OP_DIV: ("/", 6),
+}
+_TIGHTEST = 7
+
+
+class Printer:
+    """It keeps the defined functions that it meets, so as to print them afterwards."""
+
+    def __init__(self) -> None:
+        self.met: list[Defined] = []
+
+    def text(self, term: Term, outer: int = 0) -> str:
+        kind, parts = term.decl().kind(), term.children()
+        if kind == z3.Z3_OP_TO_REAL or (kind == z3.Z3_OP_AND and len(parts) == 1):
+            return self.text(parts[0], outer)
+        if kind == z3.Z3_OP_ANUM:
+            text = term.as_string().replace("-", "−")
+            return text if text.isdigit() or outer <= _INFIX[z3.Z3_OP_ADD][1] else f"({text})"
+        if kind in _INFIX and parts:
+            sign, level = _INFIX[kind]
+            inner = level if kind in (z3.Z3_OP_AND, z3.Z3_OP_ADD, z3.Z3_OP_MUL) else level + 1
+            text = sign.join(self.text(part, inner) for part in parts)
+            return text if level >= outer else f"({text})"
+        if kind in (z3.Z3_OP_NOT, z3.Z3_OP_UMINUS):
+            return ("not " if z3.is_not(term) else "−") + self.text(parts[0], _TIGHTEST)
+        if kind == z3.Z3_OP_ITE:
+            return "(if {} then {} else {})".format(*map(self.text, parts))
+        if kind == z3.Z3_OP_SELECT:
+            return f"{self.text(parts[0])}[{', '.join(map(self.text, parts[1:]))}]"
+        return self._call(term)
+
+    def _call(self, term: Term) -> str:
+        name, parts = term.decl().name().lstrip("?"), term.children()
+        if known := DEFINED.get(name):
+            name, pairs = name.partition("#")[0], list(zip(known.over, parts, strict=True))
+            if name == "every":
+                index, formula, _ = known.parts
+                return f"(for every {self.text(index)}: {self.text(put(formula, *pairs))})"
+            if name == "sum":
+                return self._sum(known.over[-1], parts[-1], put(known.parts[0], *pairs[:-1]))
+            self.met += [known] * (known not in self.met)
+        return f"{name}({', '.join(map(self.text, parts))})" if parts else str(name)
+
+    def _sum(self, index: Term, last: Term, body: Term) -> str:
+        if str(last) == "paths" and z3.is_app_of(body, z3.Z3_OP_ITE):
+            return f"Pr[{self.text(body.arg(0))}]"
+        return f"Σ[{self.text(index)} = 1 … {self.text(last)}]({self.text(body)})"
+
+    def definitions(self) -> list[str]:
+        lines = []
+        for known in self.met:  # it grows on the way
+            call = known.definition.call
+            if known.kind == "sum":
+                last = z3.Int("n")
+                head, body = put(call, (known.over[-1], last)), self._sum(known.over[-1], last, known.parts[0])
+                lines.append(f"{self.text(head)} = {body}")
+            else:
+                lines.append(self.text(known.definition.law.formula))
+        return lines

@@ -1,0 +1,65 @@
+"""Which statements are checked: proved word for word, from assumptions of their own learner."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from proofs_check import setting, statements
+from proofs_check.kernel import Refused, Term, Theorem
+from proofs_check.lemmas import count, coverage, regret
+from proofs_check.model import Model, model
+from sools.core.learners import LEARNERS
+from sools.definition.rules import Rules
+
+
+class Claim(NamedTuple):
+    statement: Callable[[Model], Term]
+    proof: Callable[[Model], Theorem]
+    action: Theorem | None = None  # what it may assume of the actions
+    learners: tuple[str, ...] = tuple(LEARNERS)
+
+
+MAIN = {
+    "coverage": Claim(statements.coverage, coverage.coverage),
+    "count": Claim(statements.count, count.count),
+    "regret": Claim(statements.optimistic_regret, regret.optimistic_regret, setting.OPTIMISM),
+}
+FURTHER = {
+    "widths": Claim(statements.sum_of_widths, regret.sum_of_widths),
+    "sieve": Claim(statements.sieved_regret, regret.sieved_regret, setting.SIEVE),
+}
+CLAIMS = MAIN | FURTHER
+
+
+class Result(NamedTuple):
+    learner: str
+    theorem: str
+    checked: bool
+    assumes: dict[str, Term]
+    fault: str = ""  # the step that failed, and why
+
+
+def check(definition: type[Rules], name: str) -> Result:
+    claim = CLAIMS[name]
+    try:
+        learner = model(definition)
+        statement, theorem = claim.statement(learner), claim.proof(learner)
+        if type(theorem) is not Theorem or not theorem.formula.eq(statement):
+            raise Refused("what was proved is not the statement")
+        if not theorem.assumes <= learner.assumed | {claim.action}:
+            raise Refused("the proof assumes what this learner may not")
+    except Exception as error:  # changed rules may break a proof in any way
+        step = getattr(error, "__notes__", [name])[0]
+        reason = error.args[0] if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
+        return Result(definition.name, name, False, {}, f"{step}: {reason}")
+    assumes = {label: each.formula for each, label in setting.NAMES.items() if each in theorem.assumes}
+    return Result(definition.name, name, True, assumes)
+
+
+def coverage_of(name: str) -> Result:
+    """Only the coverage of one of the eight, for `--radius`."""
+    return check(LEARNERS[name].definition, "coverage")
+
+
+def results(claims: dict[str, Claim]) -> Iterator[Result]:
+    for learner, kind in LEARNERS.items():
+        yield from (check(kind.definition, name) for name in claims if learner in claims[name].learners)
