@@ -20,7 +20,9 @@ def _record(result: "Result") -> dict[str, object]:
 
 def _table(found: list["Result"]) -> Iterator[str]:
     for learner in dict.fromkeys(result.learner for result in found):
-        own = [r.theorem if r.checked else f"FAILED:{r.theorem}" for r in found if r.learner == learner]
+        own = [
+            r.theorem if r.checked else f"FAILED:{r.theorem}" for r in found if r.learner == learner
+        ]
         yield f"{learner:25}{' '.join(own)}"
     failed = [result for result in found if not result.checked]
     yield ""
@@ -60,7 +62,9 @@ def _page(result: "Result", parts: dict[str, object]) -> Iterator[str]:
 
 @click.command(cls=entry.Command)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the text.")
-@click.option("--show", nargs=2, metavar="LEARNER THEOREM", help="Print one theorem and all that it assumes.")
+@click.option(
+    "--show", nargs=2, metavar="LEARNER THEOREM", help="Print one theorem and all that it assumes."
+)
 @click.option("--markdown", is_flag=True, help="Print every theorem and all that it assumes.")
 @click.option("--radius", metavar="SPEC", help="Say whether a learner of your own keeps f*.")
 def main(as_json: bool, show: tuple[str, str] | None, markdown: bool, radius: str | None) -> None:
@@ -69,7 +73,9 @@ def main(as_json: bool, show: tuple[str, str] | None, markdown: bool, radius: st
     Exit status: 0, all holds; 1, a proof fails; 2, anything else went wrong.
     """
     if sum((markdown, show is not None, radius is not None)) > 1 or (markdown and as_json):
-        raise click.UsageError("choose one of --show, --markdown and --radius; --markdown has no --json")
+        raise click.UsageError(
+            "choose one of --show, --markdown and --radius; --markdown has no --json"
+        )
     if radius is not None:
         from proofs_check.radius import report
 
@@ -88,7 +94,9 @@ def main(as_json: bool, show: tuple[str, str] | None, markdown: bool, radius: st
     if as_json and show:
         say_json({"ok": ok, **_record(found[0]), **_described(found[0])})
     elif as_json:
-        main, further = ([_record(r) for r in found if (r.theorem in MAIN) == key] for key in (True, False))
+        main, further = (
+            [_record(r) for r in found if (r.theorem in MAIN) == key] for key in (True, False)
+        )
         say_json({"ok": ok, "standard": STANDARD, "results": main, "further": further})
     elif show or markdown:
         say("\n".join(line for result in found for line in _page(result, _described(result))))

@@ -36,7 +36,11 @@ def _lifted(operation: Callable[..., Any], reflected: bool = False) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    return _named(symbols.two.symbol)(exponent) if base == 2 and not exponent.is_number else base**exponent
+    return (
+        _named(symbols.two.symbol)(exponent)
+        if base == 2 and not exponent.is_number
+        else base**exponent
+    )
 
 
 class Symbolic:

@@ -23,7 +23,9 @@ _KINDS = {getattr(z3, f"Z3_OP_{name}") for name in _OPERATORS.split()}
 _ARITHMETIC: dict[int, Callable[..., Any]] = {
     z3.Z3_OP_ADD: sympy.Add,
     z3.Z3_OP_SUB: lambda x, *rest: x - sympy.Add(*rest),
-    z3.Z3_OP_MUL: lambda *factors: sympy.Add(*(sympy.Mul(*each) for each in product(*map(sympy.Add.make_args, factors)))),
+    z3.Z3_OP_MUL: lambda *factors: sympy.Add(
+        *(sympy.Mul(*each) for each in product(*map(sympy.Add.make_args, factors)))
+    ),
     z3.Z3_OP_UMINUS: lambda x: -x,
     z3.Z3_OP_TO_REAL: lambda x: x,
 }

@@ -23,14 +23,18 @@ def _levels(rules: Any) -> tuple[Term, Term]:
     """The first level, and the one after the last. Python's own `range` takes no symbols."""
     method = type(rules).levels
     names = method.__globals__ | {"range": lambda *ends: (0, *ends)[-2:] if len(ends) < 3 else None}
-    start, stop = FunctionType(method.__code__, names, closure=method.__closure__)(rules, symbolic(t))
+    start, stop = FunctionType(method.__code__, names, closure=method.__closure__)(
+        rules, symbolic(t)
+    )
     return term(start, Int), term(stop, Int)
 
 
 class Model:
     def __init__(self, definition: type[Rules]) -> None:
         symbols = {"N": N, "B": B, "delta": delta, "variance": sigma2, "constant": C}
-        rules: Any = definition(**{each.name: symbolic(symbols[each.name]) for each in fields(definition)})
+        rules: Any = definition(
+            **{each.name: symbolic(symbols[each.name]) for each in fields(definition)}
+        )
         self.rules, self.assumed = rules, set(SHARED)
         for name, known in ("tau", tau), ("log", log):  # a formula that has a name can go by it
             if run(getattr(rules, name), *known.over).eq(known.parts[0]):
@@ -44,13 +48,17 @@ class Model:
             vars(rules)["best_k"] = opaque(best_k)
             best, other = (run(rules.radius_k, i, each, x) for each in (best_k(i, x), k))
             least = And(best_k(i, x) >= 0, best <= other)
-            self.search = self._assume("best_k gives the least radius", i >= 1, x >= 0, k >= 0, least)
+            self.search = self._assume(
+                "best_k gives the least radius", i >= 1, x >= 0, k >= 0, least
+            )
         self.beta = run(rules.radius, i, t, least_loss, in_use(w, t))
         self.radius = self._assume("radius", t >= 1, active(i, t), radius(w, i, t) == self.beta)
 
         # Each of these is a list, which is empty for a learner that has no such assumption.
         self.constant = [
-            self._assume("the constant is no less than the default", C >= run(lambda: rules.least_constant))
+            self._assume(
+                "the constant is no less than the default", C >= run(lambda: rules.least_constant)
+            )
             for each in fields(definition)
             if each.name == "constant"
         ]
@@ -75,10 +83,14 @@ class Model:
         if self.rules.estimates:
             V = whole_loss(w, fit(w, t), t - 1)
             best = And(in_class(fit(w, t)), Or(Not(G(w, t - 1, f)), V <= whole_loss(w, f, t - 1)))
-            self.fit = self._assume("no survivor fits better than the estimate's function", t >= 2, best)
+            self.fit = self._assume(
+                "no survivor fits better than the estimate's function", t >= 2, best
+            )
             self.estimate = run(self.rules.estimate, t, V)
             later = If(in_use(w, t - 1) <= self.estimate, in_use(w, t - 1), self.estimate)
-        self.variance = self._assume("the σ² in use", t >= 1, in_use(w, t) == If(t == 1, first, later))
+        self.variance = self._assume(
+            "the σ² in use", t >= 1, in_use(w, t) == If(t == 1, first, later)
+        )
 
     def _wealth(self) -> None:
         if not self.rules.bets:

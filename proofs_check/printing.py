@@ -71,7 +71,10 @@ class Printer:
             call = known.definition.call
             if known.kind == "sum":
                 last = z3.Int("n")
-                head, body = put(call, (known.over[-1], last)), self._sum(known.over[-1], last, known.parts[0])
+                head, body = (
+                    put(call, (known.over[-1], last)),
+                    self._sum(known.over[-1], last, known.parts[0]),
+                )
                 lines.append(f"{self.text(head)} = {body}")
             else:
                 lines.append(self.text(known.definition.law.formula))

@@ -51,7 +51,9 @@ def check(definition: type[Rules], name: str) -> Result:
         step = getattr(error, "__notes__", [name])[0]
         reason = error.args[0] if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
         return Result(definition.name, name, False, {}, f"{step}: {reason}")
-    assumes = {label: each.formula for each, label in setting.NAMES.items() if each in theorem.assumes}
+    assumes = {
+        label: each.formula for each, label in setting.NAMES.items() if each in theorem.assumes
+    }
     return Result(definition.name, name, True, assumes)
 
 
@@ -62,4 +64,6 @@ def coverage_of(name: str) -> Result:
 
 def results(claims: dict[str, Claim]) -> Iterator[Result]:
     for learner, kind in LEARNERS.items():
-        yield from (check(kind.definition, name) for name in claims if learner in claims[name].learners)
+        yield from (
+            check(kind.definition, name) for name in claims if learner in claims[name].learners
+        )

@@ -107,7 +107,9 @@ NOISE = assume("bounded noise", Abs(noise(w, s)) <= B)
 mean_noise = E(Y[past(w, s)] * noise(w, s))
 mean_excess = E(Y[past(w, s)] * (square(noise(w, s)) - var(w, s)))
 MEAN = assume("noise has mean 0 given the past", s >= 1, mean_noise == 0)
-VARIANCE = assume("var is its variance given the past", s >= 1, And(var(w, s) >= 0, mean_excess == 0))
+VARIANCE = assume(
+    "var is its variance given the past", s >= 1, And(var(w, s) >= 0, mean_excess == 0)
+)
 
 
 def settled(*terms: Term) -> Term:
@@ -122,7 +124,9 @@ PAST = assume("the past is settled", s >= 1, s <= t, And(_known, Or(s == t, sett
 pair = And(in_class(f), in_class(g), apart(w, R, f, g, t - 1) <= eps * eps, Abs(gap(f, g, t)) > eps)
 no_pair = every(f, every(g, Not(pair)))
 independent = every(t, implies(t >= 1, t <= T, R[t], Not(no_pair)))
-LONGEST = assume("e(ε) is the longest independent", eps >= 0, independent, size(R, T) <= longest(eps))
+LONGEST = assume(
+    "e(ε) is the longest independent", eps >= 0, independent, size(R, T) <= longest(eps)
+)
 DIMENSION = assume("dim(ε) is the greatest e above ε", x >= 0, x <= eps, longest(eps) <= dim(x))
 
 # The steps of `Loop`. When a set is empty the run is over, and later widths count as 0.
@@ -143,4 +147,6 @@ SHARED = frozenset(NAMES)
 # The two ways to act. A theorem may use one of them, and only if it says so.
 _played = value(w, high(w, t), t), value(w, low(w, t), t)
 OPTIMISM = assume("the action is optimistic", t >= 1, G(w, t, f), _played[0] == top(w, t))
-SIEVE = assume("the action passes the sieve", t >= 1, G(w, t, f), run(sieve.passes, top(w, t), *_played))
+SIEVE = assume(
+    "the action passes the sieve", t >= 1, G(w, t, f), run(sieve.passes, top(w, t), *_played)
+)

@@ -26,7 +26,9 @@ def coverage(learner: Model) -> Term:
 def governed(learner: Model) -> Term:
     """All rounds of R are counted in band i, and their governing radius is at most b."""
     level = run(learner.rules.governing_level, i, sort=Int)
-    return every(t, implies(t >= 1, t <= T, R[t], And(counted(i, t), put(learner.beta, (i, level)) <= b)))
+    return every(
+        t, implies(t >= 1, t <= T, R[t], And(counted(i, t), put(learner.beta, (i, level)) <= b))
+    )
 
 
 def count(learner: Model) -> Term:

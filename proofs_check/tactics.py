@@ -71,7 +71,9 @@ def unfold(fact: Theorem | Term) -> Theorem:
         return defined(fact).law(fact)
     array, *indices = fact.children()
     names = [each.decl().name()[1:] for each in (*defined(array).over, *defined(array).parts[1:])]
-    return defined(array).definition.law(**dict(zip(names, [*array.children(), *indices], strict=True)))
+    return defined(array).definition.law(
+        **dict(zip(names, [*array.children(), *indices], strict=True))
+    )
 
 
 def show(goal: Term, *by: Theorem | Term) -> Theorem:
@@ -117,7 +119,9 @@ def algebra(*claim: Term, whole: Iterable[Term] = ()) -> Theorem:
         if kind in (z3.Z3_OP_TO_REAL, z3.Z3_OP_UMINUS):
             return general(term.arg(0)) if kind == z3.Z3_OP_TO_REAL else -general(term.arg(0))
         new = z3.Const(f"?_{len(unknowns)}", Bool if z3.is_bool(term) else Real)
-        return unknowns.setdefault(z3.simplify(term, som=True, sort_sums=True).sexpr(), (new, term))[0]
+        return unknowns.setdefault(
+            z3.simplify(term, som=True, sort_sums=True).sexpr(), (new, term)
+        )[0]
 
     formula = implies(*claim)
     try:
@@ -149,10 +153,21 @@ SIGNS["/"] = lambda call: _quotient()(x=call.arg(0), y=call.arg(1))
 
 def replace(term: Term, *pairs: tuple[Term, Any]) -> Theorem:
     """If the two of each pair are equal, so is the term with one in place of the other."""
-    olds, news = ([z3.Const(f"?_{side}{k}", old.sort()) for k, (old, _) in enumerate(pairs)] for side in "ab")
-    before, after = (put(term, *((old, each) for (old, _), each in zip(pairs, side, strict=True))) for side in (olds, news))
+    olds, news = (
+        [z3.Const(f"?_{side}{k}", old.sort()) for k, (old, _) in enumerate(pairs)] for side in "ab"
+    )
+    before, after = (
+        put(term, *((old, each) for (old, _), each in zip(pairs, side, strict=True)))
+        for side in (olds, news)
+    )
     general = prove(implies(*map(operator.eq, olds, news), before == after), nonlinear=True)
-    return general(**{f"_{side}{k}": each for k, pair in enumerate(pairs) for side, each in zip("ab", pair, strict=True)})
+    return general(
+        **{
+            f"_{side}{k}": each
+            for k, pair in enumerate(pairs)
+            for side, each in zip("ab", pair, strict=True)
+        }
+    )
 
 
 def induction(index: Term, start: int, goal: Term, *by: Theorem | Term) -> Theorem:
@@ -183,10 +198,16 @@ def termwise(index: Term, last: Term, claim: Term, *by: Theorem | Term) -> Theor
         if not z3.is_rational_value(factor):
             rise = upto(call, _upto + 1) - upto(call, _upto) - put(term, (index, _upto + 1))
             facts += [times(factor, rise), times(factor, upto(call, 0))]
-            cases += [times(factor, term - case) for case in term.children()[1:] if z3.is_app_of(term, z3.Z3_OP_ITE)]
+            cases += [
+                times(factor, term - case)
+                for case in term.children()[1:]
+                if z3.is_app_of(term, z3.Z3_OP_ITE)
+            ]
     each = show(implies(given, index >= 1, index <= last, put(goal, *terms)), *by, *cases)
     facts.append(at(each, index, _upto + 1))
-    partial = implies(given, _upto <= last, put(goal, *((call, upto(call, _upto)) for call in sums)))
+    partial = implies(
+        given, _upto <= last, put(goal, *((call, upto(call, _upto)) for call in sums))
+    )
     whole = induction(_upto, 0, partial, *facts)(upto=last)
     return prove(implies(given, last >= 0, goal), whole)
 
@@ -196,7 +217,11 @@ def use(universal: Term, *values: Any) -> Theorem:
     index, formula, worst = defined(universal).parts
     over = [*defined(universal).over, index]
     actual = [*universal.children(), values[0]]
-    law = prove(Implies(defined(universal)(*over[:-1]), formula), defined(universal).definition.law, unfold(worst))
+    law = prove(
+        Implies(defined(universal)(*over[:-1]), formula),
+        defined(universal).definition.law,
+        unfold(worst),
+    )
     one = law(**{each.decl().name()[1:]: value for each, value in zip(over, actual, strict=True)})
     if not values[1:]:
         return one

@@ -34,6 +34,6 @@ def test_a_clean_install_runs(source, tmp_path):
 
     run("pip", "install", "-q", source(tmp_path))
     assert len(json.loads(run("sools", "run", "--json"))["learners"]) == 8
-    assert "algebra machine-checked" in run("python", "-m", "proofs_check").lower()
+    assert "Statement:" in run("python", "-m", "proofs_check", "--show", "ols", "count")
     run("python", "-c", "import sools; sools.testing.check(sools.OptimisticLeastSquares, 'ols')")
     assert len(list(tmp_path.glob("env/lib/*/site-packages/[sp][or]o*/py.typed"))) == 2

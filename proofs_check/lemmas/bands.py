@@ -34,7 +34,15 @@ def harmonic() -> Theorem:
     """Σ τ_{q_t} ≤ Σ B/t ≤ H."""
     total, rise = Sum(s, n, tau(q(s))), ln(n + 1) - ln(n)
     last, scale = tau(q(n + 1)), two(q(n + 1))
-    small = algebra(B > 0, n >= 1, last * scale == B, scale >= n + 1, (n + 1) * rise >= 1, last <= B * rise, whole=[rise])
+    small = algebra(
+        B > 0,
+        n >= 1,
+        last * scale == B,
+        scale >= n + 1,
+        (n + 1) * rise >= 1,
+        last <= B * rise,
+        whole=[rise],
+    )
     first = put(total, (n, 0)), deepest()(t=1), times(ln(1), B), log_large()
     steps = total, small, deepest()(t=n + 1), ln_tangent()(x=n, y=n + 1)
     return induction(n, 1, Implies(n <= T, total <= B * (1 + ln(n))), *first, *steps)(n=T)
@@ -53,7 +61,9 @@ def by_bands() -> Theorem:
     return show(widths(w, T) <= H + 2 * mass(w, depth), split, banded, harmonic(), deepest()(t=T))
 
 
-each_count = every(i, implies(i >= 1, i <= depth, number * square(tau(i)) <= a + b * tau(i) + c * square(tau(i))))
+each_count = every(
+    i, implies(i >= 1, i <= depth, number * square(tau(i)) <= a + b * tau(i) + c * square(tau(i)))
+)
 
 
 @lemma
@@ -67,20 +77,45 @@ def sum_of_counts() -> Theorem:
     dear = [If(8 * share <= r, 2 * share, r / 4) for share in (now, then)]
     given = And(each_count, a >= 0, b >= 0, c >= 0, r >= 0, r * r >= 32 * a * T)
     cheap = algebra(T >= 1, unfold(price).formula, r >= 0, And(price >= 0, 4 * price * T == r))
-    wide = algebra(T >= 1, 4 * price * T == r, r >= 0, r * r >= 32 * a * T, later > price, 8 * then <= r)
+    wide = algebra(
+        T >= 1, 4 * price * T == r, r >= 0, r * r >= 32 * a * T, later > price, 8 * then <= r
+    )
     shares = algebra(a >= 0, later > 0, tau(m) == 2 * later, And(now >= 0, then == 2 * now))
     room = then + b + c * later - later * count
-    costs = times(room, later), times(price - later, count), times(price, count), times(c, later), times(tau(m) - 2 * later, c)
+    costs = (
+        times(room, later),
+        times(price - later, count),
+        times(price, count),
+        times(c, later),
+        times(tau(m) - 2 * later, c),
+    )
     start = times(price, above), times(c, B - tau(m))
-    goal = implies(given, m <= depth, mass(w, m) <= price * above + dear[0] + b * m + c * (B - tau(m)))
-    facts = mass(w, m), use(each_count, m + 1), price, cheap, wide, shares, times(price, step.formula.arg(1).arg(0) - above - count)
+    goal = implies(
+        given, m <= depth, mass(w, m) <= price * above + dear[0] + b * m + c * (B - tau(m))
+    )
+    facts = (
+        mass(w, m),
+        use(each_count, m + 1),
+        price,
+        cheap,
+        wide,
+        shares,
+        times(price, step.formula.arg(1).arg(0) - above - count),
+    )
     total = induction(m, 0, goal, *facts, step, *ranged, *costs, *start)(m=depth)
-    last = ranged[1](m=depth), constant_sum()(c=1, n=T), times(price, T - put(above, (m, depth))), times(c, tau(depth))
+    last = (
+        ranged[1](m=depth),
+        constant_sum()(c=1, n=T),
+        times(price, T - put(above, (m, depth))),
+        times(c, tau(depth)),
+    )
     goal = widths(w, T) <= H + r + 2 * b * depth + 2 * c * B
     return show(Implies(given, goal), by_bands(), total, *last, price, cheap, deepest()(t=T))
 
 
-each_energy = every(i, implies(i >= 1, i <= depth, number * tau(i) <= a * sqrt(y * band_energy) + b + c * tau(i)))
+each_energy = every(
+    i, implies(i >= 1, i <= depth, number * tau(i) <= a * sqrt(y * band_energy) + b + c * tau(i))
+)
 
 
 @lemma
@@ -97,17 +132,40 @@ def sum_of_roots() -> Theorem:
     ranged = [termwise(s, T, claim, positive) for claim in (above >= 0, above <= whole_energy)]
     root, added = sqrt(y * above * m), sqrt(y * energy)
     grown = put(root, (m, m + 1))
-    signs = times(y, above), times(y * above, m), times(y, energy), times(y, after), times(y * after, m + 1)
+    signs = (
+        times(y, above),
+        times(y * above, m),
+        times(y, energy),
+        times(y, after),
+        times(y * after, m + 1),
+    )
     known = m >= 0, u >= 0, x >= 0, x * x == u * m, z >= 0, z * z == (u + v * v) * (m + 1)
     cauchy = algebra(*known, x + v <= z)(u=y * above, x=root, v=added, z=grown)
     same = times(after - above - energy, y * (m + 1)), times(added * added - y * energy, m + 1)
     given = And(each_energy, a >= 0, y >= 0, c >= 0)
     goal = implies(given, m <= depth, mass(w, m) <= a * root + b * m + c * (B - tau(m)))
-    scale = times(grown - root - added, a), times(a, root), times(tau(m) - 2 * tau(m + 1), c), times(c, B - tau(m))
+    scale = (
+        times(grown - root - added, a),
+        times(a, root),
+        times(tau(m) - 2 * tau(m + 1), c),
+        times(c, B - tau(m)),
+    )
     facts = mass(w, m), use(each_energy, m + 1), step, ranged[0], energies()(i=m + 1), cauchy
     total = induction(m, 0, goal, *facts, *signs, *same, *scale)(m=depth)
     last, whole = put(above, (m, depth)), sqrt(y * z * depth)
-    wider = roots_grow()(x=y * last * depth, y=y * z * depth), times(whole - put(root, (m, depth)), a)
-    signs = times(y, depth), times(last, y * depth), times(z - last, y * depth), times(c, tau(depth))
-    goal = implies(given, whole_energy <= z, widths(w, T) <= H + 2 * a * whole + 2 * b * depth + 2 * c * B)
-    return show(goal, by_bands(), total, *(each(m=depth) for each in ranged), *wider, *signs, deepest()(t=T))
+    wider = (
+        roots_grow()(x=y * last * depth, y=y * z * depth),
+        times(whole - put(root, (m, depth)), a),
+    )
+    signs = (
+        times(y, depth),
+        times(last, y * depth),
+        times(z - last, y * depth),
+        times(c, tau(depth)),
+    )
+    goal = implies(
+        given, whole_energy <= z, widths(w, T) <= H + 2 * a * whole + 2 * b * depth + 2 * c * B
+    )
+    return show(
+        goal, by_bands(), total, *(each(m=depth) for each in ranged), *wider, *signs, deepest()(t=T)
+    )

@@ -42,7 +42,9 @@ def first_fit() -> Theorem:
     stable = induction(m, 0, Implies(s >= 1, now[s] == links[s]), now, links[s])
     before = growing(w, R, eps, t - 1)
     same = termwise(s, t - 1, load(before, t) == load(links, t), stable(m=t - 1 - s))
-    return show(Implies(t >= 1, links[t] == And(R[t], load(links, t) <= eps * eps)), same, before, links[t])
+    return show(
+        Implies(t >= 1, links[t] == And(R[t], load(links, t) <= eps * eps)), same, before, links[t]
+    )
 
 
 def _independent(rounds: Term, given: Term, *by: Theorem | Term) -> Theorem:
@@ -50,7 +52,9 @@ def _independent(rounds: Term, given: Term, *by: Theorem | Term) -> Theorem:
     ends = high(w, t), low(w, t)
     pairs = use(put(no_pair, (R, rounds)), *ends), WIDTH, *(nested()(f=end, s=0) for end in ends)
     is_independent = for_every(And(given, eps >= 0), put(independent, (R, rounds)), *pairs, *by)
-    return show(implies(given, eps >= 0, size(rounds, T) <= longest(eps)), is_independent, LONGEST(R=rounds))
+    return show(
+        implies(given, eps >= 0, size(rounds, T) <= longest(eps)), is_independent, LONGEST(R=rounds)
+    )
 
 
 @lemma
@@ -81,11 +85,15 @@ def peeling() -> Theorem:
     loads = termwise(s, t - 1, load(left, t) == load(links, t) + load(after, t), *at_s)
     sizes = termwise(s, T, size(left, T) == size(links, T) + size(after, T), *at_s)
     used = load(R, t) - load(left, t) - k * eps * eps
-    heavy = induction(k, 0, implies(t >= 1, left[t], And(used >= 0, Or(k == 0, used > 0))), *laws, loads)
+    heavy = induction(
+        k, 0, implies(t >= 1, left[t], And(used >= 0, Or(k == 0, used > 0))), *laws, loads
+    )
     still = for_every(And(wide, k >= 0), put(wide, (R, left)), subset, use(wide, t))
     goal = implies(wide, eps >= 0, size(R, T) <= size(left, T) + real(k) * longest(eps))
     few = induction(k, 0, goal, left, sizes, still, chain_short()(R=left))
-    positive = termwise(s, t - 1, load(left, t) >= 0, algebra(square(gap(high(w, t), low(w, t), s)) >= 0))
+    positive = termwise(
+        s, t - 1, load(left, t) >= 0, algebra(square(gap(high(w, t), low(w, t), s)) >= 0)
+    )
     refused = implies(t >= 1, k >= 1, left[t], And(R[t], load(R, t) > k * eps * eps))
     return show(Implies(k >= 0, And(goal, refused)), few, heavy, subset, positive)
 
@@ -98,7 +106,10 @@ def chains() -> Theorem:
     """If level j rules the rounds of R with radius b, and all are wider than ε, |R| ≤ K e(ε)."""
     ends, middle = (high(w, t), low(w, t)), centre(w, j, t)
     sides = [distance(w, j, end, middle, t - 1) for end in ends]
-    triangle = algebra(square(gap(*ends, s)) <= 2 * square(gap(ends[0], middle, s)) + 2 * square(gap(ends[1], middle, s)))
+    triangle = algebra(
+        square(gap(*ends, s))
+        <= 2 * square(gap(ends[0], middle, s)) + 2 * square(gap(ends[1], middle, s))
+    )
     squares = [algebra(square(gap(end, middle, s)) >= 0) for end in ends]
     claim = Implies(And(all_ruled, t <= T), load(R, t) <= 2 * sides[0] + 2 * sides[1])
     light = termwise(s, t - 1, claim, triangle, *squares, use(all_ruled, s))
@@ -119,13 +130,25 @@ def crowd() -> Theorem:
     given = And(crowded, eps > 0, b >= 0, x >= 0, longest(eps) <= d)
     is_ruled = for_every(crowded, put(all_ruled, (R, late)), use(crowded, t), late[t])
     early = size(R, n) - size(late, n)
-    goal = implies(given, n <= T, And(early <= x, Or(early <= 0, early <= n - m), Or(size(R, n) <= 0, d >= 1)))
+    goal = implies(
+        given, n <= T, And(early <= x, Or(early <= 0, early <= n - m), Or(size(R, n) <= 0, d >= 1))
+    )
     steps = size(R, n), size(late, n), late[n + 1], use(crowded, n + 1), one_wide()(n=n + 1)
     excused = induction(n, 0, goal, *steps)(n=T)
     ratio = 4 * b / (eps * eps)
     enough = z3.ToInt(ratio) + 1
-    signs = times(eps, eps), algebra(b >= 0, eps > 0, ratio >= 0), times(enough - ratio, eps * eps), one_wide()
-    scale = times(enough, d - longest(eps)), times(ratio + 1 - enough, d), times(d - 1, x), times(d, ratio + 1 + x)
+    signs = (
+        times(eps, eps),
+        algebra(b >= 0, eps > 0, ratio >= 0),
+        times(enough - ratio, eps * eps),
+        one_wide(),
+    )
+    scale = (
+        times(enough, d - longest(eps)),
+        times(ratio + 1 - enough, d),
+        times(d - 1, x),
+        times(d, ratio + 1 + x),
+    )
     goal = size(R, T) <= d * (ratio + 1 + x)
     return show(Implies(given, goal), chains()(R=late, K=enough), is_ruled, excused, *signs, *scale)
 
@@ -134,7 +157,12 @@ def crowd() -> Theorem:
 def governing(learner: Model) -> Theorem:
     """A band's governing level is active in its counted rounds, and admits them."""
     level = run(learner.rules.governing_level, i, sort=Int)
-    facts = learner.levels(i=level), learner.filter(i=level, x=width(w, t)), learner.radius(i=level), deepest()
+    facts = (
+        learner.levels(i=level),
+        learner.filter(i=level, x=width(w, t)),
+        learner.radius(i=level),
+        deepest(),
+    )
     goal = And(t >= 2, ruled(level, put(learner.beta, (i, level))))
     return show(implies(t >= 1, t <= T, statements.counted(i, t), goal), *facts)
 
@@ -142,7 +170,9 @@ def governing(learner: Model) -> Theorem:
 @lemma
 def count(learner: Model) -> Theorem:
     level, governed = run(learner.rules.governing_level, i, sort=Int), statements.governed(learner)
-    is_ruled = for_every(governed, put(all_ruled, (j, level), (eps, tau(i))), use(governed, t), governing(learner))
+    is_ruled = for_every(
+        governed, put(all_ruled, (j, level), (eps, tau(i))), use(governed, t), governing(learner)
+    )
     claim = statements.count(learner)
     enough = algebra(tau(i) > 0, claim.arg(0).arg(2), K * tau(i) * tau(i) >= 4 * b)
     return show(claim, chains()(j=level, eps=tau(i)), is_ruled, enough)

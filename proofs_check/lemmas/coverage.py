@@ -47,8 +47,17 @@ def centre_fits(levels: Theorem, filter: Theorem, widest: Term) -> Theorem:
     narrow = levels, filter(x=width(w, s)), widths_bounded()(t=s)
     same = show(implies(both, s >= 1, s <= n, keep == admitted), *narrow, *survivors)
     spent = kept(keep, square(xi))
-    claims = [distance(w, i, star, f, n) == S(keep), loss(w, i, f, n) == spent - 2 * M(keep) + S(keep), loss(w, i, star, n) == spent]
-    sums = [termwise(s, n, Implies(both, claim), same, truth_loss(), truth_loss()(f=star))(f=fitted, n=t - 1) for claim in claims]
+    claims = [
+        distance(w, i, star, f, n) == S(keep),
+        loss(w, i, f, n) == spent - 2 * M(keep) + S(keep),
+        loss(w, i, star, n) == spent,
+    ]
+    sums = [
+        termwise(s, n, Implies(both, claim), same, truth_loss(), truth_loss()(f=star))(
+            f=fitted, n=t - 1
+        )
+        for claim in claims
+    ]
     goal = And(in_class(fitted), now(S(keep) <= 2 * M(keep)), now(claims[0]), now(claims[1]))
     return show(Implies(tested, goal), *sums, CENTRE(f=star), nested()(f=fitted, s=0, t=t - 1))
 
@@ -65,7 +74,9 @@ def fits(learner: Model, widest: Term) -> Theorem:
     return centre_fits(learner.levels, learner.filter, widest)
 
 
-def is_inside(learner: Model, rares: Sequence[Rare], *by: Theorem | Term) -> tuple[Sequence[Rare], Theorem]:
+def is_inside(
+    learner: Model, rares: Sequence[Rare], *by: Theorem | Term
+) -> tuple[Sequence[Rare], Theorem]:
     good = [Not(rare.event) for rare in rares]
     facts = learner.levels, learner.radius, deepest(), *learner.constant
     return rares, show(implies(*good, tested, reach <= radius(w, i, t)), *facts, *by)
@@ -74,9 +85,18 @@ def is_inside(learner: Model, rares: Sequence[Rare], *by: Theorem | Term) -> tup
 def baseline(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     rare = hoeffding(put(admitted, (i, 0)), 1)
     keep, first = near(admitted, B), near(put(admitted, (i, 0)), B)
-    same = [termwise(s, n, Implies(i == 0, each(keep) == each(first)))(f=fitted, n=t - 1) for each in (S, M)]
-    logs = logs_ordered(1, real(N), odds_in(learner.beta)), times(log(odds_in(learner.beta)) - log(N), B * B), times(B, B)
-    return is_inside(learner, [rare], rare.otherwise(f=fitted, n=t - 1), fits(learner, B), *same, *logs)
+    same = [
+        termwise(s, n, Implies(i == 0, each(keep) == each(first)))(f=fitted, n=t - 1)
+        for each in (S, M)
+    ]
+    logs = (
+        logs_ordered(1, real(N), odds_in(learner.beta)),
+        times(log(odds_in(learner.beta)) - log(N), B * B),
+        times(B, B),
+    )
+    return is_inside(
+        learner, [rare], rare.otherwise(f=fitted, n=t - 1), fits(learner, B), *same, *logs
+    )
 
 
 @lemma
@@ -85,7 +105,11 @@ def variance_small(promise: Theorem) -> Theorem:
     one, first = table("one", [w], real(1)), put(excess, (s, 1))
     room = B * B - sigma2
     claim = put(mean_excess, (Y, one), (s, 1)) <= room * certain
-    facts = one[past(w, 1)], times(one[past(w, 1)] - 1, chance(w) * first), times(room - first, chance(w))
+    facts = (
+        one[past(w, 1)],
+        times(one[past(w, 1)] - 1, chance(w) * first),
+        times(room - first, chance(w)),
+    )
     small = NOISE(s=1), times(B - noise(w, 1), B + noise(w, 1)), promise(s=1), CHANCES
     mean = termwise(w, paths, claim, *facts, *small)
     return show(room >= 0, mean, VARIANCE(Y=one, s=1), CHANCES, times(certain - 1, room))
@@ -94,7 +118,11 @@ def variance_small(promise: Theorem) -> Theorem:
 @lemma
 def variance_sum(promise: Theorem) -> Theorem:
     total = termwise(s, n, Implies(n <= T, kept(always, var(w, s)) == repeated(sigma2, n)), promise)
-    return show(implies(n >= 0, n <= T, kept(always, var(w, s)) == sigma2 * n), total, constant_sum()(c=sigma2))
+    return show(
+        implies(n >= 0, n <= T, kept(always, var(w, s)) == sigma2 * n),
+        total,
+        constant_sum()(c=sigma2),
+    )
 
 
 @lemma
@@ -102,7 +130,12 @@ def whole_losses() -> Theorem:
     same = termwise(s, n, whole_loss(w, f, n) == kept(always, error))
     truth = termwise(s, n, whole_loss(w, star, n) == kept(always, square(xi)), truth_loss()(f=star))
     positive = termwise(s, n, whole_loss(w, f, n) >= 0, algebra(error >= 0))
-    return show(Implies(n >= 0, And(*(each.formula.arg(1) for each in (same, truth, positive)))), same, truth, positive)
+    return show(
+        Implies(n >= 0, And(*(each.formula.arg(1) for each in (same, truth, positive)))),
+        same,
+        truth,
+        positive,
+    )
 
 
 @lemma
@@ -110,14 +143,43 @@ def estimate_above(learner: Model) -> Theorem:
     """But for `misfit`, the estimate never falls below σ²."""
     rare, (promise,), V = misfit(always), learner.promise, whole_loss(w, fit(w, t), t - 1)
     odds, at_fit = odds_in(learner.estimate), {"f": fit(w, t), "n": t - 1}
-    half, least = odds_in(rare.otherwise.formula.arg(1)), [each.formula for each in learner.constant]
-    known = *least, t >= 2, V >= 0, log(half) >= 0, log(half) <= log(odds), 5 * sigma2 * (t - 1) <= 8 * V + 32 * B * B * log(half)
+    half, least = (
+        odds_in(rare.otherwise.formula.arg(1)),
+        [each.formula for each in learner.constant],
+    )
+    known = (
+        *least,
+        t >= 2,
+        V >= 0,
+        log(half) >= 0,
+        log(half) <= log(odds),
+        5 * sigma2 * (t - 1) <= 8 * V + 32 * B * B * log(half),
+    )
     above = algebra(*known, learner.estimate >= sigma2)
-    facts = rare.otherwise(**at_fit), whole_losses()(**at_fit), variance_sum(promise)(n=t - 1), learner.fit
+    facts = (
+        rare.otherwise(**at_fit),
+        whole_losses()(**at_fit),
+        variance_sum(promise)(n=t - 1),
+        learner.fit,
+    )
     logs = logs_ordered(1, half, odds, t >= 2)
-    each = show(implies(Not(rare.event), t >= 2, t <= T, learner.estimate >= sigma2), *facts, above, logs, *learner.constant)
+    each = show(
+        implies(Not(rare.event), t >= 2, t <= T, learner.estimate >= sigma2),
+        *facts,
+        above,
+        logs,
+        *learner.constant,
+    )
     goal = implies(Not(rare.event), t <= T, in_use(w, t) >= sigma2)
-    return induction(t, 1, goal, each(t=t + 1), learner.variance(t=1), learner.variance(t=t + 1), variance_small(promise))
+    return induction(
+        t,
+        1,
+        goal,
+        each(t=t + 1),
+        learner.variance(t=1),
+        learner.variance(t=t + 1),
+        variance_small(promise),
+    )
 
 
 def first_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
@@ -125,7 +187,13 @@ def first_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     rare = bernstein(promise, 2 if estimates else 1)
     needed, odds = odds_in(rare.otherwise.formula.arg(1)), odds_in(learner.beta)
     least, spread = 9 * sigma2 + tau(i) * B, tau(i) * B
-    known = sigma2 >= 0, sigma2 <= in_use(w, t), spread >= 0, log(needed) >= 0, log(needed) <= log(odds)
+    known = (
+        sigma2 >= 0,
+        sigma2 <= in_use(w, t),
+        spread >= 0,
+        log(needed) >= 0,
+        log(needed) <= log(odds),
+    )
     wider = algebra(*known, least * log(needed) <= learner.beta)
     facts = rare.otherwise(f=fitted, n=t - 1), fits(learner, tau(i)), wider, times(tau(i), B)
     more = logs_ordered(1, needed, odds, i >= 0, t >= 1), promise(s=1), VARIANCE(s=1)
@@ -146,10 +214,23 @@ def best_branch() -> Theorem:
     z = two(k) * widest * L
     part = W / two(k)
     same = algebra(two(k) >= 1, r * r == W * L, part * z == widest * r * r)
-    first = times(two(k) - 1, widest * widest * L), two(0), times(B - widest, widest * L), times(2 * z - r, widest * r), times(widest, r)
+    first = (
+        times(two(k) - 1, widest * widest * L),
+        two(0),
+        times(B - widest, widest * L),
+        times(2 * z - r, widest * r),
+        times(widest, r),
+    )
     later = times(r - z, 2 * z - r), times((r - z) * (2 * z - r), widest), times(B, widest * L)
-    signs = times(widest, L), times(two(k), widest * L), times(part - 2 * widest * r, z), times(part + 2 * widest * z - 3 * widest * r, z)
-    goal = implies(*given, Or(k == 0, z < r), branch(W, k, L) <= 3 * widest * r + 4 * widest * B * L)
+    signs = (
+        times(widest, L),
+        times(two(k), widest * L),
+        times(part - 2 * widest * r, z),
+        times(part + 2 * widest * z - 3 * widest * r, z),
+    )
+    goal = implies(
+        *given, Or(k == 0, z < r), branch(W, k, L) <= 3 * widest * r + 4 * widest * B * L
+    )
     return show(goal, same, *first, *later, *signs)
 
 
@@ -162,15 +243,30 @@ def second_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     rare, widest, W = product(2 if learner.rules.bets else 1), tau(i - 1), least_loss
     keep, needed = near(admitted, widest), odds_in(rare.otherwise.formula.arg(1))
     below = now(rare.otherwise.formula.arg(1))
-    sums = now(S(keep) <= 2 * M(keep)), reach == now(S(keep)), now(loss(w, i, f, n) == kept(keep, square(xi)) - 2 * M(keep) + S(keep))
+    sums = (
+        now(S(keep) <= 2 * M(keep)),
+        reach == now(S(keep)),
+        now(loss(w, i, f, n) == kept(keep, square(xi)) - 2 * M(keep) + S(keep)),
+    )
     margin = below.arg(1).arg(1)
     solved = algebra(two(k) >= 1, *sums, below, reach <= W / two(k) + margin, whole=[margin])
     good = And(Not(rare.event), tested)
     facts = rare.otherwise(f=fitted, n=t - 1), fits(learner, widest), learner.levels, deepest()
     each = show(implies(good, k >= 0, k <= T, reach <= branch(W, k, log(needed))), *facts, solved)
     # A radius above (t − 1)τ² drops nothing, so the large k need no martingale.
-    capped = termwise(s, n, S(keep) <= repeated(square(widest), n), times(widest - pull, widest + pull), algebra(square(widest) >= 0))
-    trivial = capped(f=fitted, n=t - 1), constant_sum()(c=square(widest), n=t - 1), fits(learner, widest), losses_positive()
+    capped = termwise(
+        s,
+        n,
+        S(keep) <= repeated(square(widest), n),
+        times(widest - pull, widest + pull),
+        algebra(square(widest) >= 0),
+    )
+    trivial = (
+        capped(f=fitted, n=t - 1),
+        constant_sum()(c=square(widest), n=t - 1),
+        fits(learner, widest),
+        losses_positive(),
+    )
     odds = odds_in(learner.beta)
     L = log(odds)
     if learner.searches:
@@ -180,20 +276,37 @@ def second_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
         known = B > 0, widest > 0, two(k_used) >= 1, W >= 0, log(small) >= 1, log(small) <= L
         wider = algebra(*known, branch(W, k_used, log(small)) <= learner.beta)
         large = algebra(*known, two(k_used) >= t, t >= 1, square(widest) * (t - 1) <= learner.beta)
-        return is_inside(learner, [rare], each(k=k_used), logs, wider, large, learner.search(x=W, k=0), *trivial)
+        return is_inside(
+            learner, [rare], each(k=k_used), logs, wider, large, learner.search(x=W, k=0), *trivial
+        )
     root = sqrt(W * L)
     k_used = pick(root, widest * L, T)
     small = put(needed, (k, k_used))
     least = [each.formula for each in learner.constant]
     room = 4 * widest * (root + B * L)
-    wide = algebra(*least, widest == 2 * tau(i), tau(i) > 0, root >= 0, B > 0, L >= 1, room <= learner.beta)
+    wide = algebra(
+        *least, widest == 2 * tau(i), tau(i) > 0, root >= 0, B > 0, L >= 1, room <= learner.beta
+    )
     events = (real(k_used) + 1) * (k_used + 2)
-    logs = logs_ordered(4, real(4), odds, i >= 1, t >= 2), logs_ordered(1, small, odds, i >= 1, k_used >= 0, events <= t)
+    logs = (
+        logs_ordered(4, real(4), odds, i >= 1, t >= 2),
+        logs_ordered(1, small, odds, i >= 1, k_used >= 0, events <= t),
+    )
     known = B > 0, widest > 0, L >= 1, root >= 0, room < square(widest) * (t - 1)
     found = algebra(*known, two(T) >= t, root <= 2 * two(T) * widest * L)
     few = algebra(*known, two(k_used) * widest * L < root, two(k_used) >= 1, 4 * two(k_used) <= t)
-    grows = algebra(B > 0, widest > 0, two(k_used) >= 1, log(small) <= L, branch(W, k_used, log(small)) <= branch(W, k_used, L))
-    picked = nearest_power()(x=root, y=widest * L, m=T), best_branch()(x=W, y=L, r=root, k=k_used), each(k=k_used)
+    grows = algebra(
+        B > 0,
+        widest > 0,
+        two(k_used) >= 1,
+        log(small) <= L,
+        branch(W, k_used, log(small)) <= branch(W, k_used, L),
+    )
+    picked = (
+        nearest_power()(x=root, y=widest * L, m=T),
+        best_branch()(x=W, y=L, r=root, k=k_used),
+        each(k=k_used),
+    )
     signs = times(W, L), times(widest, root), times(k_used, k_used + 3)
     return is_inside(learner, [rare], *picked, wide, *logs, found, few, grows, *signs, *trivial)
 
@@ -206,14 +319,18 @@ def is_second(learner: Model) -> bool:
 def covered(learner: Model) -> Rare:
     """Outside an event of probability δ, f* is in every set."""
     rules = learner.rules
-    family = first_algorithm if learner.promise else second_algorithm if is_second(learner) else baseline
+    family = (
+        first_algorithm if learner.promise else second_algorithm if is_second(learner) else baseline
+    )
     rares, inner = family(learner)
     poor = [learner.wealth(f=star, t=t + 1)]
     if rules.bets:
         rares = [*rares, fair_bet(learner)]
         poor.append(rares[-1].otherwise(n=t))
     bad = Or(*(rare.event for rare in rares))
-    balls = for_every(And(Not(bad), t >= 1, t <= T, G(w, t - 1, star)), put(inside_all, (f, star)), inner)
+    balls = for_every(
+        And(Not(bad), t >= 1, t <= T, G(w, t - 1, star)), put(inside_all, (f, star)), inner
+    )
     steps = balls(t=t + 1), KEPT(f=star, t=t + 1), *poor, START(f=star), REALIZABLE
     stays = induction(t, 0, implies(Not(bad), t <= T, G(w, t, star)), *steps)
     return Rare(bad, unless(Pr(bad) <= delta, rares), stays)

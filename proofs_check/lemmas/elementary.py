@@ -18,7 +18,13 @@ def constant_sum() -> Theorem:
 @lemma
 def exp_positive() -> Theorem:
     zero, half = exp(0), exp(x / 2)
-    signs = algebra(zero == zero * zero, zero >= 1, zero == exp(x) * exp(-x), exp(x) == half * half, And(zero == 1, exp(x) > 0))
+    signs = algebra(
+        zero == zero * zero,
+        zero >= 1,
+        zero == exp(x) * exp(-x),
+        exp(x) == half * half,
+        And(zero == 1, exp(x) > 0),
+    )
     sums = EXP_SUM(x=0, y=0), EXP_SUM(y=-x), EXP_SUM(x=x / 2, y=x / 2)
     return prove(And(zero == 1, exp(x) > 0), signs, EXP_TANGENT(x=0), *sums)
 
@@ -61,8 +67,19 @@ def ln_tangent() -> Theorem:
 def log_large() -> Theorem:
     steps = [ln_tangent()(x=low, y=2 * low) for low in (1, 2)]
     grows = [ln_grows()(x=low, y=x) for low in (1, 2, 4)]
-    sizes = Implies(x >= 1, log(x) >= 0), Implies(x >= 2, 2 * log(x) >= 1), Implies(x >= 4, log(x) >= 1)
-    return show(And(ln(1) == 0, *sizes), *steps, *grows, ln_grows()(x=delta, y=1), ln_product()(x=1, y=1), log(x))
+    sizes = (
+        Implies(x >= 1, log(x) >= 0),
+        Implies(x >= 2, 2 * log(x) >= 1),
+        Implies(x >= 4, log(x) >= 1),
+    )
+    return show(
+        And(ln(1) == 0, *sizes),
+        *steps,
+        *grows,
+        ln_grows()(x=delta, y=1),
+        ln_product()(x=1, y=1),
+        log(x),
+    )
 
 
 def odds_in(term: Term) -> Term:
@@ -75,7 +92,9 @@ def logs_ordered(least: int, small: Term, large: Term, *given: Term) -> Theorem:
     ordered = algebra(N >= 1, *given, And(least <= small, small <= large))
     floor = {1: 0, 2: Q(1, 2), 4: 1}[least]
     goal = implies(*given, And(floor <= log(small), log(small) <= log(large)))
-    return show(goal, ordered, log_large()(x=small), ln_grows()(x=small, y=large), log(small), log(large))
+    return show(
+        goal, ordered, log_large()(x=small), ln_grows()(x=small, y=large), log(small), log(large)
+    )
 
 
 @lemma
@@ -84,7 +103,11 @@ def pade() -> Theorem:
     slack, slope = 6 + 4 * x + x * x - (6 - 2 * x) * exp(x), 4 + 2 * x - (4 - 2 * x) * exp(x)
     bend = 2 - (2 - 2 * x) * exp(x)
     point, rise = mean_value(slope, x, bend)
-    convex = tangent()(x=point, y=0), times(x, put(bend, (x, point))), times(-x, put(bend, (x, point)))
+    convex = (
+        tangent()(x=point, y=0),
+        times(x, put(bend, (x, point))),
+        times(-x, put(bend, (x, point))),
+    )
     turns = show(And(Implies(x >= 0, slope >= 0), Implies(x <= 0, slope <= 0)), rise, *convex)
     point, rise = mean_value(slack, x, slope)
     there = put(slope, (x, point))
@@ -94,7 +117,11 @@ def pade() -> Theorem:
 def under_pade(given: Term, exponent: Term, bound: Term) -> Theorem:
     """given → e^exponent ≤ bound, where that follows from `pade` by algebra."""
     known = pade()(x=exponent)
-    return show(Implies(given, exp(exponent) <= bound), known, algebra(given, known.formula, exp(exponent) <= bound))
+    return show(
+        Implies(given, exp(exponent) <= bound),
+        known,
+        algebra(given, known.formula, exp(exponent) <= bound),
+    )
 
 
 @lemma
@@ -109,7 +136,9 @@ def cosh_bound() -> Theorem:
     point, rise = mean_value(slack, x, bell * odd)
     there = [put(term, (x, point)) for term in (bell, odd)]
     signs = times(*there), times(x, there[0] * there[1])
-    ones = replace(put(slack, (x, 0)), *((exp(put(each, (x, 0))), 1) for each in (bell.arg(0), x, -x)))
+    ones = replace(
+        put(slack, (x, 0)), *((exp(put(each, (x, 0))), 1) for each in (bell.arg(0), x, -x))
+    )
     right = show(Implies(x >= 0, slack >= 0), rise, positive(x=point), *signs, ones)
     grown = exp(Q(1, 2) * x * x)
     undo = EXP_SUM(x=grown.arg(0), y=bell.arg(0)), times(bell * grown - 1, exp(x) + exp(-x))
@@ -120,7 +149,10 @@ def cosh_bound() -> Theorem:
 def hoeffding_factor() -> Theorem:
     """On [−1, 1], e^(xz) is under its chord."""
     ends = [tangent()(x=x * z, y=end) for end in (x, -x)]
-    weighted = [times(e.formula.arg(1) - e.formula.arg(0), 1 + side) for e, side in zip(ends, (z, -z), strict=True)]
+    weighted = [
+        times(e.formula.arg(1) - e.formula.arg(0), 1 + side)
+        for e, side in zip(ends, (z, -z), strict=True)
+    ]
     chord = exp(x * x * Q(1, 2)) + z * (exp(x) - exp(-x)) / 2
     return show(implies(z >= -1, z <= 1, exp(x * z) <= chord), *ends, *weighted, cosh_bound())
 
@@ -131,7 +163,9 @@ def log_factor() -> Theorem:
     inverse = exp(c * x * x - x)
     point, rise = mean_value((1 + x) * inverse, x, inverse * x * (2 * c * (1 + x) - 1))
     given, there = And(2 * c >= 1, 2 * c * (1 + x) >= 1), put(inverse, (x, point))
-    sign = algebra(given, rise.formula.arg(1), there > 0, x * there * point * (2 * c * (1 + point) - 1) >= 0)
+    sign = algebra(
+        given, rise.formula.arg(1), there > 0, x * there * point * (2 * c * (1 + point) - 1) >= 0
+    )
     undo = EXP_SUM(x=c * x * x - x, y=x - c * x * x), times(inverse * exp(x - c * x * x) - 1, 1 + x)
     scaled = times((1 + x) * inverse - 1, exp(x - c * x * x))
     return show(Implies(given, exp(x - c * x * x) <= 1 + x), rise, sign, *undo, scaled)
@@ -154,7 +188,9 @@ def halving() -> Theorem:
     halves = algebra(B > 0, two(i) >= 1, two(i + 1) == 2 * two(i), now, later, goal)
     first = unfold(two(0)), times(tau(i), two(i) - 1)
     laws = unfold(tau(i)), unfold(tau(i + 1)), powers()(k=i)
-    return prove(Implies(i >= 0, And(goal, Implies(i == 0, tau(i) == B))), RANGES, halves, *laws, *first)
+    return prove(
+        Implies(i >= 0, And(goal, Implies(i == 0, tau(i) == B))), RANGES, halves, *laws, *first
+    )
 
 
 SIGNS["exp"] = lambda call: exp_positive()(x=call.arg(0))

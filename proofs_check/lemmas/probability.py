@@ -77,7 +77,9 @@ def supermartingale() -> Theorem:
     falls = termwise(w, paths, Implies(given, after <= step), each, CHANCES, times(room, chance(w)))
     zero = put(now, (n, 0))
     start = termwise(w, paths, put(mean, (n, 0)) == certain, zero, times(exp(zero) - 1, chance(w)))
-    return induction(n, 0, implies(fair, n <= T, mean <= 1), falls, start, CHANCES, *(law for law, _ in means))
+    return induction(
+        n, 0, implies(fair, n <= T, mean <= 1), falls, start, CHANCES, *(law for law, _ in means)
+    )
 
 
 crossed = stopped(GAIN, log(x), w, T) >= log(x)
@@ -90,8 +92,16 @@ def ville() -> Theorem:
     mean, last = whole.formula.arg(1).arg(1).arg(0), crossed.arg(0)
     signs = times(exp(last) - exp(log(x)), chance(w)), times(exp(last), chance(w))
     rare = Pr(crossed)
-    markov = termwise(w, paths, rare * exp(log(x)) <= mean, exp_grows()(x=log(x), y=last), CHANCES, *signs)
-    undo = log(x), LN, LN(x=delta), EXP_SUM(x=log(x), y=ln(delta)), times(exp(ln(delta)) - delta, exp(log(x)))
+    markov = termwise(
+        w, paths, rare * exp(log(x)) <= mean, exp_grows()(x=log(x), y=last), CHANCES, *signs
+    )
+    undo = (
+        log(x),
+        LN,
+        LN(x=delta),
+        EXP_SUM(x=log(x), y=ln(delta)),
+        times(exp(ln(delta)) - delta, exp(log(x))),
+    )
     scale = times(1 - rare * exp(log(x)), delta), times(exp(log(x)) * delta - x, rare)
     return show(implies(fair, x > 0, rare * x <= delta), whole, markov, *undo, *scale)
 
@@ -126,14 +136,21 @@ class Index(NamedTuple):
 
 
 def _odds(share: int, over: Sequence[Index]) -> tuple[Term, Term, Theorem]:
-    given, odds = And(N >= 1, *(each.in_range for each in over)), prod((each.weight for each in over), start=real(share))
+    given, odds = (
+        And(N >= 1, *(each.in_range for each in over)),
+        prod((each.weight for each in over), start=real(share)),
+    )
     return given, odds, algebra(given, odds > 0)
 
 
 def union(rare: Rare, share: int, over: Sequence[Index]) -> Rare:
     """The event at some value of the last index."""
     (index, first, last), (given, odds, positive) = over[-1], _odds(share, over[:-1])
-    rest, one, count = others(rare.event, index), put(rare.event, (index, m + first)), last - first + 1
+    rest, one, count = (
+        others(rare.event, index),
+        put(rare.event, (index, m + first)),
+        last - first + 1,
+    )
     some = recursion("some", [*rest, m], False, _flag, Or(_flag, one))(*rest, m)
     so_far, chance = Pr(some), put(rare.probability, (index, m + first))
     after, whole = put(so_far, (m, m + 1)), put(so_far, (m, count))
@@ -141,11 +158,21 @@ def union(rare: Rare, share: int, over: Sequence[Index]) -> Rare:
     none = termwise(w, paths, put(so_far, (m, 0)) == 0, put(some, (m, 0)))
     parts = N if last.eq(N) else m + 1
     bound, single = so_far * odds * parts <= m * delta, at(rare.chance, index, m + first)
-    known = odds > 0, m >= 0, N >= 1, bound, chance * odds * put(over[-1].weight, (index, m + first)) <= delta
+    known = (
+        odds > 0,
+        m >= 0,
+        N >= 1,
+        bound,
+        chance * odds * put(over[-1].weight, (index, m + first)) <= delta,
+    )
     step = algebra(*known, after <= so_far + chance, put(bound, (m, m + 1)), whole=[odds])
     start = times(put(so_far, (m, 0)), odds * put(real(parts), (m, 0)))
-    total = induction(m, 0, implies(given, m <= count, bound), adds, none, single, step, start, positive)
-    end = algebra(count >= 0, N >= 1, delta > 0, put(bound, (m, count)), whole * odds <= delta, whole=[odds])
+    total = induction(
+        m, 0, implies(given, m <= count, bound), adds, none, single, step, start, positive
+    )
+    end = algebra(
+        count >= 0, N >= 1, delta > 0, put(bound, (m, count)), whole * odds <= delta, whole=[odds]
+    )
     chance = show(Implies(given, whole * odds <= delta), total(m=count), end, deepest()(t=T))
     within = implies(index >= first, index < first + m, rare.event, some)
     member = induction(m, 0, within, some, replace(rare.event, (index, m + first)))(m=count)
@@ -155,7 +182,13 @@ def union(rare: Rare, share: int, over: Sequence[Index]) -> Rare:
 
 
 def martingale(
-    keep: Term, factor: Theorem, slopes: tuple[Any, Any], total: Term, share: int, over: Sequence[Index], *by: Theorem | Term
+    keep: Term,
+    factor: Theorem,
+    slopes: tuple[Any, Any],
+    total: Term,
+    share: int,
+    over: Sequence[Index],
+    *by: Theorem | Term,
 ) -> Rare:
     """But with probability δ/share, total < log(odds) for every n ≤ T and every index.
 
@@ -177,7 +210,9 @@ def martingale(
     event = put(crossed, arrays[0], (x, odds))
     adds = termwise(s, n, gained(tables[0], w, n) == total, tables[0][w, s])
     below = stopping()(GAIN=tables[0], x=log(odds))
-    rare = Rare(event, chance, show(implies(Not(event), n >= 0, n <= T, total < log(odds)), adds, below))
+    rare = Rare(
+        event, chance, show(implies(Not(event), n >= 0, n <= T, total < log(odds)), adds, below)
+    )
     for count in range(len(over), 0, -1):
         rare = union(rare, share, over[:count])
     return rare
