@@ -13,6 +13,7 @@ from sools.core.levels import threshold
 from sools.strategies import Case, Offsets, Phase, hostile_cases
 from sools.theory import chains, check_run
 from sools.theory.chains import Chains, chains_by_band
+from sools.theory.counts import dimensions
 from sools.theory.eluder import verify_witness
 from tests.theory.broken_learners import SILENCE, TIGHT_CHAINS, WIDE_GAP, at_one_point
 from tests.theory.draws import uniforms
@@ -108,6 +109,12 @@ def test_a_chain_accepts_a_pair_that_is_exactly_a_threshold_apart(few, gap, chai
 def test_the_count_is_bounded_by_the_greatest_limit_and_length_so_far():
     limits, lengths = np.array([2.0, 1.0, 5.0, 3.0]), np.array([1, 2, 1, 3])
     assert Chains(1, None, None, limits, lengths, ()).counts.tolist() == [2, 4, 10, 15]
+
+
+def test_the_papers_dimension_is_the_longest_chain_of_this_band_or_a_wider_one():
+    lengths = {1: [1, 2, 1], 2: [1], 4: [1, 2, 3]}
+    bands = [Chains(i, None, None, None, np.array(lengths[i]), ()) for i in lengths]
+    assert dimensions(bands) == {1: 2, 2: 2, 4: 3}
 
 
 def test_a_radius_of_zero_allows_one_chain():

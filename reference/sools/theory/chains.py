@@ -18,7 +18,7 @@ from sools.theory.points import Points
 from sools.theory.run import Run
 
 CACHED_GAPS = 10**7
-FEW_CHAINS = 8  # are asked one at a time. If they refuse, it is quicker to ask all at once
+FEW_CHAINS = 64  # are asked one at a time. If they refuse, it is quicker to ask all at once
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,10 @@ def _first_fit(values: Points, points: Indices, pairs: Indices, room: float) -> 
     for entry, (point, pair) in enumerate(rounds):
         gaps, start = squared_gaps(*pair), first_open.get(pair, 0)
         for number in range(start, start + FEW_CHAINS):
-            if sum(map(gaps.__getitem__, chains[number])) <= room:
+            load = 0.0
+            for earlier in chains[number]:  # quicker than `sum` on chains this short
+                load += gaps[earlier]
+            if load <= room:
                 break
         else:
             loads = np.bincount(numbers[:entry], np.take(gaps, points[:entry]), len(chains))

@@ -144,7 +144,8 @@ class Recorder:
         learner, before = self.learner, self._members
         self._round, self._members = self._round + 1, learner.members
         if self._members is not before and not np.array_equal(before, after := self._members):
-            dropped, regained = np.setdiff1d(before, after), np.setdiff1d(after, before)
+            dropped = np.setdiff1d(before, after, assume_unique=True)
+            regained = np.setdiff1d(after, before, assume_unique=True)
             self._changes.append(Change(self._round, dropped, regained))
         if learner.rules.estimates:
             self._estimates.append(learner.variance)
