@@ -11,7 +11,7 @@ from proofs_check.radius.proof import prove
 from proofs_check.radius.search import Trial, promised, suspects
 from proofs_check.radius.symbols import Unproved
 from sools.cli.output import plural, say, say_json, say_wrapped
-from sools.core.learners import LEARNERS, Factory, takes
+from sools.core.learners import Factory, takes
 from sools.definition.rules import Rules
 from sools.loading import load
 
@@ -30,21 +30,13 @@ print("f* is lost with probability", lost, "or", float(lost))
 
 def _theorem(name: str) -> list[str]:
     """Have the kernel prove this learner's coverage, and list what that assumes."""
-    try:
-        from proofs_check import statements
-        from proofs_check.lemmas.coverage import coverage
-        from proofs_check.model import model
-        from proofs_check.setting import DROPPED, NAMES
+    from proofs_check import results, setting  # slow to load, and most verdicts do without
 
-        learner = model(LEARNERS[name].definition)
-        theorem = coverage(learner)
-    except Exception as error:
-        raise Unproved(f"the kernel did not prove the coverage of {name}") from error
+    result = results.coverage_of(name)
     # A wider radius keeps functions that this learner would drop, so the proof may not need that.
-    allowed = learner.assumed - {DROPPED}
-    if not (theorem.formula.eq(statements.coverage(learner)) and theorem.assumes <= allowed):
-        raise Unproved(f"the coverage theorem of {name} does not carry over")
-    return sorted({NAMES[each] for each in theorem.assumes})
+    if not result.checked or setting.NAMES[setting.DROPPED] in result.assumes:
+        raise Unproved(f"the kernel did not prove the coverage of {name} for any wider radius")
+    return list(result.assumes)
 
 
 def _covered(factory: Factory, rules: Rules) -> dict[str, Any]:

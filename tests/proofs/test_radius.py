@@ -4,6 +4,8 @@ import io
 import json
 import math
 import os
+import subprocess
+import sys
 from contextlib import redirect_stdout, suppress
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -224,16 +226,9 @@ def thorough(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *(
-            "PaperFourSigma",
-            "TwoFifths",
-            "SmallerCPrime",
-            "BoldEstimate",
-            "BoldBetting",
-            "NoEstimate",
-        ),
-        *("ZeroInOneRound", "ZeroAtOneLevel", "WrongUnits", "RoundedAway", "Unfiltered"),
-        *("Counting", "Greedy", "understates"),
+        *("PaperFourSigma", "TwoFifths", "SmallerCPrime", "NoEstimate", "ZeroInOneRound"),
+        *("RoundedAway", "Unfiltered", "Counting", "Greedy", "understates"),
+        *map(thorough, ["BoldEstimate", "BoldBetting", "ZeroAtOneLevel", "WrongUnits"]),
         *map(thorough, ["FourSigma", "SmallerScale", "Hasty", "Capped", "ignores_delta"]),
     ],
 )
@@ -286,8 +281,8 @@ def test_the_search_has_the_power_that_the_manual_claims(name, monkeypatch, in_p
 @pytest.mark.parametrize(
     "name",
     [
-        *("AlmostOurs", "Random", "counts_in_a_closure", "bold_with_a_closure", "Memoised"),
-        *map(thorough, ["Narrower", "fixed_bound"]),
+        *("Random", "counts_in_a_closure", "bold_with_a_closure", "Memoised"),
+        *map(thorough, ["AlmostOurs", "Narrower", "fixed_bound"]),
     ],
 )
 def test_no_verdict_without_grounds(name):
@@ -312,7 +307,8 @@ def test_a_learner_that_cannot_run_gets_an_error(name, cause):
 @pytest.mark.parametrize(
     ("name", "by", "condition"),
     [
-        ("Doubled", "unknown-variance", "1 − δ."),
+        pytest.param("Doubled", "unknown-variance", "1 − δ.", marks=pytest.mark.thorough),
+        pytest.param("DoubledBetting", "betting", "1 − δ.", marks=pytest.mark.thorough),
         ("FixedAnytime", "known-variance", "exceeds 0.01 (for B = 1)."),
         pytest.param(
             "Rewritten", "known-variance", "that it is given.", marks=pytest.mark.thorough
@@ -335,9 +331,8 @@ def test_nothing_is_covered_by_a_theorem_that_fails(monkeypatch):
             return 4 * self.B**2 * self.L(i, t)
 
     monkeypatch.setattr(Ols, "definition", Halved)
-    with pytest.raises(Unproved, match="did not prove") as raised:
+    with pytest.raises(Unproved, match="did not prove the coverage of ols"):
         radius._theorem("ols")
-    assert type(raised.value.__cause__).__name__ == "Refused"
 
 
 def test_json_is_all_that_is_printed(capsys):
