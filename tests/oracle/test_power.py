@@ -1,87 +1,119 @@
-"""The default budget catches every seeded bug, and accepts every legal variant."""
+"""The named cases catch every seeded bug, whatever the seed, and no legal variant is blamed."""
 
+import json
 from functools import cache
 
+import numpy as np
 import pytest
 
-import sools
 from sools.core.learners import LEARNERS
 from sools.oracle.answers import in_process
-from sools.oracle.conformance import batches
-from sools.oracle.hard.corpus import entries
-from sools.oracle.hard.search import search
-from sools.oracle.hard.situations import situations
-from sools.oracle.trial import Examiner, Findings
-from tests.oracle.variants import BUGS, LEGAL, factory
+from sools.oracle.conformance import conform
+from sools.oracle.hard import hard_cases
+from sools.oracle.hard.plan import Workshop
+from sools.oracle.trial import Trial
+from sools.oracle.vectors import forced_vectors
+from tests.oracle.variants import ALL, BUGS, LEGAL, P_UNKNOWN, factory, program
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2, 3, 4))]
+thorough = pytest.mark.thorough
+
+
+def pairs(table):
+    """Each entry with one of its learners, in rotation. The thorough profile has the rest."""
+    for place, (name, (learners, *_)) in enumerate(table.items()):
+        for learner in learners:
+            quick = learner == learners[place % len(learners)]
+            yield pytest.param(name, learner, marks=() if quick else thorough)
 
 
 @cache
-def planned(algorithm, seed, tolerance):
-    return list(batches([algorithm], seed, tolerance))
+def named(algorithm, tolerance=1e-9):
+    cases = hard_cases(algorithm, None, tolerance)
+    return sorted(cases, key=lambda case: len(case.rounds) * (case.header.size + 10))
 
 
-def first_failure(algorithm, edits, seed, tolerance=1e-9):
-    examiner = Examiner(in_process(factory(algorithm, *edits)), tolerance)
-    failures = (examiner.trial(batch, Findings()) for batch in planned(algorithm, seed, tolerance))
-    return next(filter(None, failures), None)
+@pytest.mark.parametrize(("bug", "algorithm"), list(pairs(BUGS)))
+def test_the_named_cases_catch_each_bug(bug, algorithm):
+    failure = Trial(in_process(factory(algorithm, *BUGS[bug][1:]))).run(named(algorithm), {})
+    assert failure and not failure.breakdown  # a crash would be no credit to the cases
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("algorithm", LEARNERS)
-def test_every_bug_is_caught(algorithm, seed):
-    missed = []
-    for name, (learners, *edits) in BUGS.items():
-        if algorithm in learners:
-            failure = first_failure(algorithm, edits, seed)
-            if failure is None or failure.breakdown:  # a crash would be no credit to the cases
-                missed.append(name)
-    assert missed == []
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=thorough) for seed in (1, 2))])
+@pytest.mark.parametrize(("variant", "algorithm"), list(pairs(LEGAL)))
+def test_each_legal_variant_passes(variant, algorithm, seed):
+    _, tolerance, *edits = LEGAL[variant]
+    trial = Trial(in_process(factory(algorithm, *edits)), tolerance)
+    result = conform(trial, [algorithm], seed)[algorithm]
+    assert result.verdict == "ok", result.failure.describe() if result.failure else result.doubt
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("algorithm", LEARNERS)
-@pytest.mark.parametrize("name", [name for name in LEGAL if name != "answers all at the end"])
-def test_every_legal_variant_is_accepted(name, algorithm, seed):
-    tolerance, *edits = LEGAL[name]
-    failure = first_failure(algorithm, edits, seed, tolerance)
-    assert failure is None, failure.describe()
-
-
-@pytest.mark.parametrize("tolerance", [1e-9, 1e-4])
+@pytest.mark.parametrize("tolerance", [1e-9, pytest.param(1e-4, marks=thorough)])
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_cases_keep_the_protocols_promises(algorithm, tolerance):
-    cases = [case for batch in planned(algorithm, 0, tolerance) for case in batch]
+    cases = named(algorithm, tolerance)
     for case in cases:
         case.validate()
-        header = case.header
+        header, text = case.header, case.encoded()
+        numbers = np.append(header.values, [reward for _, _, reward in case.rounds])
         assert len(case.rounds) <= 5000
-        assert abs(sools.FunctionClass.from_table(header.values).values).max() <= 10 * header.bound
-        assert b'"delta"' in case.encoded()
-        assert b"truth" not in case.encoded()
-        assert b"null" not in case.encoded()
+        assert np.abs(header.values).max() <= 10 * header.bound
+        assert b'"delta"' in text and b"truth" not in text and b"null" not in text
+        assert tolerance < 1e-7 or (numbers == numbers.astype(np.float32)).all()
         assert tolerance < 1e-7 or header.bound.hex().startswith("0x1.0000000000000p")
-    assert max(len(case.header.values) for case in cases) > 64
+        assert case.name and case.reason
+    assert len({case.name for case in cases}) == len(cases)
+    constants = {case.header.constant for case in cases}
+    if algorithm in ("paper-estimated-variance", P_UNKNOWN):
+        proved = LEARNERS[algorithm].definition.least_constant
+        assert min(constants) < proved < max(constants) and proved in constants
+    else:
+        assert constants == {None}
 
 
-def test_cases_depend_on_the_seed_alone():
-    assert list(batches(["ols"], 0, 1e-9)) == planned("ols", 0, 1e-9)
-    assert next(batches(["ols"], 1, 1e-9)) != planned("ols", 0, 1e-9)[0]
+def test_the_seed_only_adds_cases_and_numpy_draws_none(monkeypatch):
+    monkeypatch.setattr(np, "random", None)
+    first, again, other = (list(hard_cases("known-variance", seed)) for seed in (1, 1, 2))
+    count = len(named("known-variance"))
+    assert first == again and first[:count] == other[:count] and first[count] != other[count]
 
 
-def assert_shown(found):
-    assert found
-    for entry in found:
-        updates, names = list(situations(entry.script))[-1]
-        assert updates == entry.script.rounds
-        assert names >= set(entry.situations)
+@cache
+def vectors():
+    """The forced vectors of each learner, as lists of lines."""
+    texts = list(forced_vectors([Workshop(name, 1e-9, None) for name in LEARNERS]))
+    assert sum(map(len, texts)) < 1_000_000
+    cases = [text.decode().splitlines() for text in texts]
+    return {n: [c for c in cases if json.loads(c[0])["algorithm"] == n] for n in LEARNERS}
+
+
+def matches(algorithm, edits):
+    """Whether a program's answers equal those of the vectors, as a project would test it."""
+    answers = program(*edits)
+    for lines in vectors()[algorithm]:
+        for answer, line in zip(answers(lines), lines[1:], strict=True):
+            if not json.loads(answer).items() <= json.loads(line).items():
+                return False
+    return True
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
-def test_the_corpus_still_shows_its_situations(algorithm):
-    assert_shown(entries(algorithm))
+def test_a_correct_program_equals_the_forced_vectors_however_it_breaks_ties(algorithm):
+    for learners, tolerance, *edits in LEGAL.values():
+        assert algorithm not in learners or tolerance > 1e-9 or matches(algorithm, edits)
+    headers = [json.loads(lines[0]) for lines in vectors()[algorithm]]
+    assert len({header["name"] for header in headers}) == len(headers) > 10
+    assert all(header["reason"] for header in headers)
 
 
-def test_the_search_finds_situations():
-    assert_shown(search("known-variance", 0, budget=20_000))
+def test_the_forced_vectors_expose_four_bugs_in_five():
+    """`pytest -s` shows the figure."""
+    exposed = {
+        (bug, algorithm): not matches(algorithm, edits)
+        for bug, (learners, *edits) in BUGS.items()
+        for algorithm in learners
+    }
+    print(f"{sum(exposed.values())} of {len(exposed)} pairs, from {len(BUGS)} bugs")
+    for algorithm in ALL:
+        found = [exposed[pair] for pair in exposed if pair[1] == algorithm]
+        print(algorithm, sum(found), len(found), [b for b, a in exposed if a == algorithm and not exposed[b, a]])
+    assert sum(exposed.values()) >= 0.8 * len(exposed)

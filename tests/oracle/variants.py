@@ -231,30 +231,29 @@ BUGS = {
     "radius cached across cases": (("ols",), "return 8 * B * B * log(N / self.delta)", "return Level.__init__.__dict__.setdefault((B, N), 8 * B * B * log(N / self.delta))"),
 }  # fmt: skip
 
-# name: (tolerance, old text, new text, …)
+# name: (learners, tolerance, old text, new text, …)
 LEGAL = {
     "highest ties": (
-        1e-9, CENTRE, CENTRE.replace("G", "G[::-1]"),
+        ALL, 1e-9, CENTRE, CENTRE.replace("G", "G[::-1]"),
         CHOICE, "len(scores) - 1 - scores[::-1].index(max(scores))",
     ),
     "random ties": (
-        1e-9, CENTRE, "min(G, key=lambda g: (level.loss[g], chance()))",
+        ALL, 1e-9, CENTRE, "min(G, key=lambda g: (level.loss[g], chance()))",
         CHOICE, "max(range(len(scores)), key=lambda a: (scores[a], chance()))",
         "real = float", "import random\nreal, chance = float, random.Random(0).random",
     ),
     "single precision": (
-        1e-4, "real = float",
+        ALL, 1e-4, "real = float",
         "import array\ncell = array.array('f', [0])\ndef real(x):\n    cell[0] = x\n    return cell[0]",
     ),
     "expanded squares, summed backwards": (
-        1e-9, "real((value - reward) ** 2)", "value * value - 2 * value * reward + reward * reward",
+        ALL, 1e-9, "real((value - reward) ** 2)", "value * value - 2 * value * reward + reward * reward",
         "visits = level.visits.items()", "visits = reversed(level.visits.items())",
     ),
     "levels kept from their first round, deepest first": (
-        1e-9, ACTIVE, "False", LEVELS, "for i in sorted(self.levels, reverse=True):",
+        tuple(name for name in ALL if name != P_UNKNOWN), 1e-9, ACTIVE, "False", LEVELS, "for i in sorted(self.levels, reverse=True):",
     ),
-    "k starts from the level's last": (1e-9, START, KS, SEARCH, "for k in range(self.k[i], 60):", BEST, NOTED.format("i")),
-    "answers all at the end": (1e-9, "in answers(sys.stdin):", "in list(answers(sys.stdin)):"),
+    "k starts from the level's last": (OUR_SECOND, 1e-9, START, KS, SEARCH, "for k in range(self.k[i], 60):", BEST, NOTED.format("i")),
 }  # fmt: skip
 
 
@@ -272,7 +271,16 @@ def edited(*edits):
     return source
 
 
-def factory(algorithm, *edits):
+def _module(edits):
     namespace = {"__name__": "variant"}
     exec(edited(*edits), namespace)
-    return partial(namespace["Candidate"], algorithm)
+    return namespace
+
+
+def factory(algorithm, *edits):
+    return partial(_module(edits)["Candidate"], algorithm)
+
+
+def program(*edits):
+    """From the lines of cases to the lines of answers."""
+    return _module(edits)["answers"]

@@ -20,7 +20,8 @@ def conform(trial: Trial, algorithms: Sequence[str], seed: int = 0) -> dict[str,
     for name in algorithms:
         workshop = Workshop(name, trial.tolerance, trial.reference, trial.plain)
         result, cases = results.setdefault(name, Result()), workshop.cases(seed)
-        # The first case goes alone, so that no more are built for a learner that is not there.
+        # The first case goes alone, so that no more are built for a learner that is not there,
+        # or whose answers have too few digits to be judged.
         _try(trial, [next(cases)], results)
         if result.verdict != "ok":
             continue
@@ -51,7 +52,7 @@ def _try(
 ) -> None:
     """Send the cases. When one fails, the other learners' cases are still sent."""
     for batch in _batches(cases):
-        while batch := [c for c in batch if results[c.header.algorithm].verdict == "ok"]:
+        while batch := [c for c in batch if not results[c.header.algorithm].is_final]:
             if not (failure := trial.run(batch, results)):
                 break
             batch = batch[failure.place + 1 :]

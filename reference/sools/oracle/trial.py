@@ -51,6 +51,10 @@ class Result:
     doubt: str = ""  # why the lack of a failure is no pass
 
     @property
+    def is_final(self) -> bool:
+        return bool(self.failure or self.unsupported)
+
+    @property
     def verdict(self) -> str:
         if self.failure:
             return "violation"

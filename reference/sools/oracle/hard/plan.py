@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from random import Random
-
-from msgspec.structs import replace as replace_header
 
 from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
@@ -15,14 +13,14 @@ from sools.core.learners import LEARNERS, Factory, build, named, takes
 from sools.formats.trace import Header, new_header
 from sools.oracle.cases import HardCase
 from sools.oracle.hard import bets, runs, steps, sums
-from sools.oracle.hard.script import LONGEST, Missed, Script, Situation, TooLong
+from sools.oracle.hard.script import LONGEST, AnyValues, Missed, Script, Situation, TooLong
 from sools.oracle.hard.staging import EXACT_BOUNDS, SCATTER, SINGLE_PRECISION, stage
 from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 
 MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
 SEEDED_ROUNDS = 3_000
 PATIENCE = (0, 48, 96, 192, 384, 768, 1_536)
-DELTAS = (1, 1e-2, 1e-8, 1e-30)
+ROOM = 5  # rounds that a function must be able to stray for, or δ is made smaller
 
 
 def hard_cases(
@@ -52,6 +50,7 @@ class Workshop:
         self.doubles = tolerance <= SINGLE_PRECISION
         self.rules = specimen(self.reference).rules
         self.spent = 0
+        self.least_patience: dict[float, int] = {}  # by gap: what its first case needed
         self.too_fine = 0.0  # a gap that no case is long enough to expose
         self.written: list[tuple[Script, Header]] = []
 
@@ -108,7 +107,7 @@ class Workshop:
     def _ladder(self) -> Iterator[HardCase]:
         """One case for each halving of the gap, and so for each level, as deep as rounds allow."""
         gap, rounds = 1.0, 0
-        while rounds < 1_200 and gap > max(self.too_fine, 1 / LONGEST):
+        while (rounds < 1_200 or gap >= 1 / 4) and gap > max(self.too_fine, 1 / LONGEST):
             scatter = SCATTER / 2 < rounds <= SCATTER * 1.2
             for case in self._case(replace(_DEEP, gap=gap), scatter=scatter):
                 rounds = len(case.rounds)
@@ -125,12 +124,11 @@ class Workshop:
         """The situation's case, or none if these rules cannot get there."""
         random = random or Random(f"{situation.name} {situation.cast}")
         header = self._header(random, situation)
-        # A miss is tried again with a longer warm-up, and then with more room in the balls.
         warms = (self.rules.bets or self.rules.estimates) and not situation.by_wealth
-        for delta, patience in product(DELTAS, PATIENCE if warms else [0]):
-            if self.spent > MOST_SPENT or header.delta < delta < 1:
-                continue
-            header = replace_header(header, delta=min(delta, header.delta))
+        least = self.least_patience.get(situation.gap, 0)
+        for patience in [p for p in PATIENCE if p >= least] if warms else [0]:
+            if self.spent > MOST_SPENT:
+                break
             script = Script(situation, partial(self.learner, header), self.tolerance, patience)
             try:
                 if not situation.cold:
@@ -144,6 +142,8 @@ class Workshop:
                 continue
             finally:
                 self.spent += script.spent
+            if warms:
+                self.least_patience.setdefault(situation.gap, patience)
             self.written.append((script, header))
             return [stage(random, script, header, scatter)]
         return []
@@ -165,7 +165,14 @@ class Workshop:
             settings["constant"] = own
         if takes(self.reference, "variance") or takes(usual, "variance"):
             settings["variance"] = variance * bound**2
-        return new_header(self.algorithm, bound, delta, **settings)
+        while True:
+            header = new_header(self.algorithm, bound, delta, **settings)
+            learner = self.learner(header, AnyValues(len(situation.cast)))
+            width = situation.gap * bound
+            levels = [i for i in self.rules.levels(LONGEST) if learner.rules.admits(i, width)]
+            if delta < 1e-30 or all(learner.radius(i) >= ROOM * width**2 for i in levels):
+                return header
+            delta /= 4
 
 
 _DEEP = Situation(sums.late_move, "cfeg", cold=True, delta=0.99, variance=0, constant=1 / 4)

@@ -6,7 +6,7 @@ differ only once they are sharpened: `f` then ends just outside the test, and `e
 
 import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -35,6 +35,9 @@ class Block(NamedTuple):
     point: Point
     rewards: tuple[float, ...]
     rounds: int
+
+    def played(self) -> Iterator[float]:
+        return islice(cycle(self.rewards), self.rounds)
 
 
 class Missed(Exception):
@@ -76,7 +79,7 @@ class Script:
         self, situation: Situation, new: Callable[[FunctionClass], Learner], tolerance: float, patience: int
     ) -> None:
         self.situation, self.gap, self.tolerance = situation, situation.gap, tolerance
-        self._new = lambda: new(_AnyValues(len(situation.cast)))
+        self._new = lambda: new(AnyValues(len(situation.cast)))
         self.learner = self._new()
         self.rules = self.learner.rules
         self.blocks: list[Block] = []
@@ -91,16 +94,22 @@ class Script:
         require(bool(admitting))
         return admitting[-1]
 
+    def deciding_test(self, gap: float | None = None) -> int:
+        return WEALTH if self.situation.by_wealth else self.level(gap or self.gap)
+
     def warm_up(self) -> None:
         """Let an estimate settle, or make the bettors lose, so that they leave a drop to a level."""
         self.play(at(), 0, rounds=self.patience)
         if self.rules.bets and self.patience:
             # The lead changes hands in every round, so each bet is on the wrong side.
-            gap = 1 / 8 if self.gap == 1 / 4 else 1 / 4
+            size = len(self.learner.members)
+            taken = self.gap, self.situation.other_gap
+            gap = next(g for g in (1 / 2, 1 / 4, 1 / 8) if not any(g / 2 < x <= g for x in taken))
             point = dict.fromkeys(self.situation.cast, gap) | {"c": 0.0}
             self.play(point, gap / 4 - 1 / 2)
             self.play(point, gap + 1, -1, rounds=self.patience // 6 * 2)
             self.play(point, 3 * gap / 4 + 1 / 2)
+            require(len(self.learner.members) == size)
 
     def play(self, point: Point, *rewards: float, rounds: int | None = None) -> int:
         """Add a block, and return its number."""
@@ -137,7 +146,7 @@ class Script:
 
     def sharpen(self, number: int, gap: float | None = None) -> None:
         """Move the twins inwards in one block, so that the step to come is on a knife's edge."""
-        test = WEALTH if self.situation.by_wealth else self.level(gap or self.gap)
+        test = self.deciding_test(gap)
         require(test in self.objections("f"))
         block = self.blocks[number]
         values = self._solve_wealth(number) if test == WEALTH else self._solve_radius(block, test)
@@ -147,16 +156,17 @@ class Script:
         """The radius does not depend on the twins, and their distances are linear in gap²."""
         ball, unit = self.learner.ball(level), self.rules.B**2
         role = self.situation.cast[ball.centre]
-        require(role not in TWINS and self._is_tightest(level))
-        centre, distances = block.point.get(role, 0), dict(zip(ball.functions, ball.distances))
+        require(block.rounds > 0 and role not in TWINS and self._is_tightest(level))
+        centre, values = block.point.get(role, 0), {}
         margin = self._margin(2e-7, 10) * (unit + ball.radius)
-        values = {}
         for twin, side in TWINS.items():
-            gap = block.point[twin] - centre
-            excess = max(distances[self.number(twin)] - ball.radius - side * margin, 0)
-            square = gap * gap - excess / (block.rounds * unit)
+            place, old = self.learner.confidence_set.index(self.number(twin)), block.point[twin]
+            excess = max(list(ball.distances)[place] - ball.radius - side * margin, 0)
+            square = (old - centre) ** 2 - excess / (block.rounds * unit)
             require(square > 0)
-            values[twin] = centre + math.copysign(math.sqrt(square), gap)
+            new = values[twin] = centre + math.copysign(math.sqrt(square), old - centre)
+            gain = sum((old - r) ** 2 - (new - r) ** 2 for r in block.played()) * unit
+            require(list(ball.losses)[place] - gain > ball.least_loss)  # it is still no centre
         width = np.ptp(self._column(block.point | values))
         require(self.rules.admits(level, min(width, self.rules.B)))
         return values
@@ -208,14 +218,13 @@ class Script:
         """Play a block, or only until the role is rejected. The twins are never dropped."""
         context, start = self._column(block.point)[None], learner.round
         awaited = None if role is None else self.number(role)
-        rewards = [reward * self.rules.B for reward in block.rewards]
         rejected = learner.rejected()
         try:
-            for reward in islice(cycle(rewards), min(block.rounds, LONGEST + 1 - start)):
+            for reward in islice(block.played(), LONGEST + 1 - start):
                 if rejected:
                     learner.drop([f for f in rejected if f not in self._twins])
                     require(len(learner.members) > 0)
-                learner.record(context, 0, reward)
+                learner.record(context, 0, reward * self.rules.B)
                 rejected = learner.rejected()
                 if awaited in rejected:
                     return learner.round - start
@@ -231,7 +240,7 @@ def require(condition: bool) -> None:
         raise Missed
 
 
-class _AnyValues(FunctionClass):
+class AnyValues(FunctionClass):
     """A class with one action, whose context is the values themselves."""
 
     def __init__(self, size: int) -> None:

@@ -47,7 +47,7 @@ def set_empties(s: Script) -> None:
     """Two levels drop each other's centres in one step, and leave no function."""
     other, point = s.situation.other_gap, {"f": s.gap / 2, "c": s.gap}
     s.play(point, 5 / 16 * s.gap, rounds=int(SHARE * s.room("c", point, 5 / 16 * s.gap)))
-    s.sharpen(s.until("f", at(f=other), 0), other)
+    s.sharpen(s.until("f", at(f=other), -1 / 2), other)
     require(not s.objections("c"))
     s.play({"e": other}, 0)
     require(s.number("c") in s.learner.ball(s.level(s.gap), s.number("e")).outside())

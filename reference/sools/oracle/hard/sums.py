@@ -10,7 +10,6 @@ from sools.definition.rules import Rules
 from sools.oracle.hard.script import LONGEST, Script, Situation, TooLong, at, require
 
 CROWD = 260  # past a byte, a word and the last full vector
-HOLD = 128  # rounds for which a staircase waits for a lazy candidate's next full step
 
 
 def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
@@ -28,13 +27,15 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     ]
     for situation in everywhere + centres:
         yield situation
-        yield replace(situation, gap=1 / 2)
+        # With a large δ, one wider round would be enough for the level above.
+        wider = situation.program in (widths_on_thresholds, other_widths)
+        yield replace(situation, gap=1 / 2, delta=0.02 if wider else None)
     if rules.bets:
         yield from (replace(situation, gap=1 / 2, by_wealth=True) for situation in everywhere)
     yield Situation(narrow_lead, "cfeg", ordered=True)
     yield Situation(centre_moves_after_a_drop, "hgcfe" + 16 * "h", 1 / 2, ordered=True)
     yield Situation(tied_centres, "cfeg")
-    yield Situation(other_level_favours_a_rival, "cfeg", gap=1 / 2)
+    yield Situation(other_level_favours_a_rival, "cfeg", gap=1 / 2, delta=0.02)
     yield Situation(noise_at_other_levels, "cfegh", gap=1 / 2)
     yield from map(Situation, (faint_noise, loud_noise))
     yield Situation(loud_noise, gap=1 / 2)
@@ -54,6 +55,8 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
         yield Situation(crowd_strays, "c" * CROWD + "fe", by_wealth=True, ordered=True)
     for size, gap in (90, 1), (130, 1 / 2), (100, 1 / 4):
         yield Situation(staircase, ["c", *map(str, range(1, size))], gap)
+    if rules.bets:
+        yield Situation(staircase, ["c", *map(str, range(1, 70))], by_wealth=True, delta=1e-6)
 
 
 def noisy_situations(rules: Rules) -> Iterator[Situation]:
@@ -296,6 +299,9 @@ def staircase(s: Script) -> None:
     roles = s.situation.cast[1:]
     point = {role: s.gap * 0.7 ** (place / len(roles)) for place, role in enumerate(roles)}
     s.until(roles[len(roles) // 2], point, 0)
-    s.play(at(), 0, rounds=HOLD)
-    s.until(roles[-1], point, 0)
-    require(s.level(s.gap) in s.objections(roles[-1]) and min(s.objections(roles[-1])) >= 0)
+    require(s.deciding_test() in s.objections(roles[len(roles) // 2]))
+    # A lazy candidate's next full step may be many rounds off, or wait for a power of two.
+    t = s.learner.round
+    s.play(at(), 0, rounds=max(128, 2 ** t.bit_length() - t))
+    if s.situation.cast.index(roles[-1]) in s.learner.confidence_set:
+        s.until(roles[-1], point, 0)
