@@ -82,7 +82,7 @@ def _named(function: Any) -> Any:
 
 
 def _meaning(name: Any, meaning: Term) -> Any:
-    if not _meanings.setdefault(name, meaning).eq(meaning):
+    if not meaning.eq(_meanings.setdefault(name, meaning)):
         raise TypeError(f"two things are called {name}")
     return name
 

@@ -32,10 +32,9 @@ def _levels(rules: Any) -> tuple[Term, Term]:
 class Model:
     def __init__(self, definition: type[Rules]) -> None:
         symbols = {"N": N, "B": B, "delta": delta, "variance": sigma2, "constant": C}
-        rules: Any = definition(
-            **{each.name: symbolic(symbols[each.name]) for each in fields(definition)}
-        )
-        self.rules, self.assumed = rules, set(SHARED)
+        settings: dict[str, Any] = {each.name: each.default for each in fields(definition)}
+        rules: Any = definition(**{name: symbolic(symbols[name]) for name in settings})
+        self.rules, self.assumed = rules, SHARED
         for name, known in ("tau", tau), ("log", log):  # a formula that has a name can go by it
             if run(getattr(rules, name), *known.over).eq(known.parts[0]):
                 vars(rules)[name] = opaque(known.symbol)
@@ -55,13 +54,10 @@ class Model:
         self.radius = self._assume("radius", t >= 1, active(i, t), radius(w, i, t) == self.beta)
 
         # Each of these is a list, which is empty for a learner that has no such assumption.
-        self.constant = [
-            self._assume(
-                "the constant is no less than the default", C >= run(lambda: rules.least_constant)
-            )
-            for each in fields(definition)
-            if each.name == "constant"
-        ]
+        self.constant = []
+        if "constant" in settings:
+            least = min(settings["constant"], definition.least_constant)
+            self.constant = [self._assume("the open constant is large enough", C >= term(least))]
         promises = {
             "bounded": ("no variance exceeds σ²", var(w, s) <= sigma2),
             "constant": ("every variance is σ²", var(w, s) == sigma2),
@@ -73,9 +69,16 @@ class Model:
         ]
         self._variance()
         self._wealth()
+        self._built = True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(self, "_built"):
+            raise AttributeError("a proof may not change the learner that it is about")
+        super().__setattr__(name, value)
 
     def _assume(self, name: str, *parts: Term) -> Theorem:
-        self.assumed.add(theorem := assume(name, *parts))
+        theorem = assume(name, *parts)
+        self.assumed |= {theorem}
         return theorem
 
     def _variance(self) -> None:

@@ -1,9 +1,11 @@
 """A formula as a person would write it."""
 
+from fractions import Fraction
+
 import z3
 
 from proofs_check.kernel import Term
-from proofs_check.symbols import DEFINED, Defined, put
+from proofs_check.symbols import DEFINED, Defined, put, two
 
 _INFIX = {  # the sign, and how tightly it binds
     z3.Z3_OP_IMPLIES: (" ⇒ ", 1),
@@ -33,7 +35,8 @@ class Printer:
         if kind == z3.Z3_OP_TO_REAL or (kind == z3.Z3_OP_AND and len(parts) == 1):
             return self.text(parts[0], outer)
         if kind == z3.Z3_OP_ANUM:
-            text = term.as_string().replace("-", "−")
+            number = Fraction(term.as_string())  # a long one came from a float
+            text = str(number if number.denominator < 1000 else float(number)).replace("-", "−")
             return text if text.isdigit() or outer <= _INFIX[z3.Z3_OP_ADD][1] else f"({text})"
         if kind in _INFIX and parts:
             sign, level = _INFIX[kind]
@@ -42,6 +45,8 @@ class Printer:
             return text if level >= outer else f"({text})"
         if kind in (z3.Z3_OP_NOT, z3.Z3_OP_UMINUS):
             return ("not " if z3.is_not(term) else "−") + self.text(parts[0], _TIGHTEST)
+        if kind == z3.Z3_OP_ITE and z3.is_arith(term) and term.eq(z3.Abs(parts[1])):
+            return f"|{self.text(parts[1])}|"
         if kind == z3.Z3_OP_ITE:
             return "(if {} then {} else {})".format(*map(self.text, parts))
         if kind == z3.Z3_OP_SELECT:
@@ -50,6 +55,8 @@ class Printer:
 
     def _call(self, term: Term) -> str:
         name, parts = term.decl().name().lstrip("?"), term.children()
+        if name == "bit_length" and z3.is_const(last := z3.simplify(parts[0] + 1)):
+            return f"q({self.text(last)})"
         if known := DEFINED.get(name):
             name, pairs = name.partition("#")[0], list(zip(known.over, parts, strict=True))
             if name == "every":
@@ -66,7 +73,7 @@ class Printer:
         return f"Σ[{self.text(index)} = 1 … {self.text(last)}]({self.text(body)})"
 
     def definitions(self) -> list[str]:
-        lines = []
+        lines = ["q(t) = bit_length(t − 1)"]
         for known in self.met:  # it grows on the way
             call = known.definition.call
             if known.kind == "sum":
@@ -76,6 +83,8 @@ class Printer:
                     self._sum(known.over[-1], last, known.parts[0]),
                 )
                 lines.append(f"{self.text(head)} = {body}")
+            elif known is two:
+                lines.append("two(k) = 2^k for k ≥ 0, and 1 below")
             else:
                 lines.append(self.text(known.definition.law.formula))
         return lines

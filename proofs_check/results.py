@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofs_check import setting, statements
 from proofs_check.kernel import Refused, Term, Theorem
-from proofs_check.lemmas import count, coverage, regret
+from proofs_check.lemmas import count, coverage, paper, regret
 from proofs_check.model import Model, model
 from sools.core.learners import LEARNERS
 from sools.definition.rules import Rules
@@ -18,6 +18,7 @@ class Claim(NamedTuple):
     learners: tuple[str, ...] = tuple(LEARNERS)
 
 
+PAPERS = "paper-known-variance", "paper-estimated-variance", "paper-unknown-variance"
 MAIN = {
     "coverage": Claim(statements.coverage, coverage.coverage),
     "count": Claim(statements.count, count.count),
@@ -26,6 +27,11 @@ MAIN = {
 FURTHER = {
     "widths": Claim(statements.sum_of_widths, regret.sum_of_widths),
     "sieve": Claim(statements.sieved_regret, regret.sieved_regret, setting.SIEVE),
+    "count-above": Claim(statements.count_above, paper.count_above, None, PAPERS[:1]),
+    "count-in-band": Claim(statements.count_in_band, paper.count_in_band, None, PAPERS[2:]),
+    "least-squares": Claim(statements.least_squares, paper.least_squares, None, PAPERS[:1]),
+    "sandwich": Claim(statements.sandwich, paper.sandwich, None, PAPERS[1:2]),
+    "rate": Claim(statements.rate, paper.rate, setting.OPTIMISM, PAPERS),
 }
 CLAIMS = MAIN | FURTHER
 
@@ -55,11 +61,6 @@ def check(definition: type[Rules], name: str) -> Result:
         label: each.formula for each, label in setting.NAMES.items() if each in theorem.assumes
     }
     return Result(definition.name, name, True, assumes)
-
-
-def coverage_of(name: str) -> Result:
-    """Only the coverage of one of the eight, for `--radius`."""
-    return check(LEARNERS[name].definition, "coverage")
 
 
 def results(claims: dict[str, Claim]) -> Iterator[Result]:

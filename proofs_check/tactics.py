@@ -17,6 +17,7 @@ from proofs_check.setting import RANGES
 from proofs_check.symbols import *
 
 Proof = TypeVar("Proof", bound=Callable[..., Any])
+Facts = tuple[Theorem | Term, ...]
 LEMMAS: dict[str, Callable[..., Any]] = {}
 SIGNS: dict[str, Callable[[Term], Theorem]] = {}  # what every step knows of a call, by function
 _calls: dict[int, tuple[Term, dict[int, tuple[str, Term]]]] = {}
@@ -103,7 +104,10 @@ def _valid(formula: Term) -> Theorem:
 
 def algebra(*claim: Term, whole: Iterable[Term] = ()) -> Theorem:
     """All but the last imply the last, for any reals in place of the calls and of each `whole`."""
-    opaque, unknowns = {term.get_id(): term for term in whole}, dict[str, tuple[Term, Term]]()
+    opaque, unknowns = (
+        {term.get_id(): term for term in whole if term.num_args()},
+        dict[str, tuple[Term, Term]](),
+    )
 
     def general(term: Term) -> Term:
         kind = None if term.get_id() in opaque else term.decl().kind()

@@ -1,1 +1,1 @@
-"""The proofs. Nothing here is trusted: the kernel checks each step, and `results` each statement."""
+"""The proofs. None is trusted: the kernel checks each step, and `results` each statement."""

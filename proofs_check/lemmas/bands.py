@@ -125,14 +125,14 @@ def energies() -> Theorem:
 
 @lemma
 def sum_of_roots() -> Theorem:
-    """If τ_i n_i ≤ a√(yX_i) + b + cτ_i, with X_i the band's Σξ², then Cauchy and Schwarz add them."""
+    """If τ_i n_i ≤ a√(yX_i) + b + cτ_i, with X_i the band's Σξ², add up by Cauchy–Schwarz."""
     above, energy = Sum(s, T, If(width(w, s) > tau(m), square(xi), 0)), put(band_energy, (i, m + 1))
     after, positive = put(above, (m, m + 1)), algebra(square(xi) >= 0)
     step = termwise(s, T, Implies(m >= 0, after == above + energy))
     ranged = [termwise(s, T, claim, positive) for claim in (above >= 0, above <= whole_energy)]
     root, added = sqrt(y * above * m), sqrt(y * energy)
     grown = put(root, (m, m + 1))
-    signs = (
+    signs: Facts = (
         times(y, above),
         times(y * above, m),
         times(y, energy),

@@ -6,7 +6,7 @@ from z3 import And, If, Implies, Not, Or
 from proofs_check import statements
 from proofs_check.formulas import run
 from proofs_check.kernel import Term, Theorem
-from proofs_check.lemmas.coverage import nested, widths_bounded
+from proofs_check.lemmas.coverage import nested
 from proofs_check.lemmas.elementary import *
 from proofs_check.model import Model
 from proofs_check.setting import *
@@ -76,7 +76,7 @@ def one_wide() -> Theorem:
 
 @lemma
 def peeling() -> Theorem:
-    """Each of k chains takes at most e(ε) rounds, and over ε² from the load of a round it refuses."""
+    """Each chain takes at most e(ε) rounds, and over ε² of the load of any that it refuses."""
     left = peeled(w, R, eps, k)
     links, after = chain(w, left, eps), rest(w, left, eps)
     laws = left, after[t], first_fit()(R=left)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from z3 import And, If, Implies, Not, Or
+from z3 import And, Implies, Not, Or
 
 from proofs_check import statements
 from proofs_check.kernel import Term, Theorem
@@ -272,12 +272,12 @@ def second_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     if learner.searches:
         k_used = best_k(i, W)
         small = put(needed, (k, k_used))
-        logs = logs_ordered(4, small, odds, i >= 1, k_used >= 0)
-        known = B > 0, widest > 0, two(k_used) >= 1, W >= 0, log(small) >= 1, log(small) <= L
+        order = logs_ordered(4, small, odds, i >= 1, k_used >= 0)
+        known: Facts = B > 0, widest > 0, two(k_used) >= 1, W >= 0, log(small) >= 1, log(small) <= L
         wider = algebra(*known, branch(W, k_used, log(small)) <= learner.beta)
         large = algebra(*known, two(k_used) >= t, t >= 1, square(widest) * (t - 1) <= learner.beta)
         return is_inside(
-            learner, [rare], each(k=k_used), logs, wider, large, learner.search(x=W, k=0), *trivial
+            learner, [rare], each(k=k_used), order, wider, large, learner.search(x=W, k=0), *trivial
         )
     root = sqrt(W * L)
     k_used = pick(root, widest * L, T)

@@ -1,8 +1,9 @@
 """Facts of exp, ln, roots and powers of 2."""
 
+import z3
 from z3 import And, If, Implies, Or, Q
 
-from proofs_check.kernel import Term, Theorem, exp, mean_value, prove
+from proofs_check.kernel import Term, Theorem, exp, induct, mean_value, prove
 from proofs_check.setting import *
 from proofs_check.symbols import *
 from proofs_check.tactics import *
@@ -178,7 +179,7 @@ def powers() -> Theorem:
     small = [unfold(two(each)) for each in (0, 1)]
     grows = times(real(k) - 1, real(k) + 2), times(real(k), real(k) + 5)
     step = prove(Implies(And(k >= z3.IntVal(0), goal), claim), *laws, *small, *grows)
-    return kernel.induct(k, 0, goal, prove(put(goal, (k, 0)), *small), step)
+    return induct(k, 0, goal, prove(put(goal, (k, 0)), *small), step)
 
 
 @lemma

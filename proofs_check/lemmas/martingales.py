@@ -1,6 +1,7 @@
 """Six martingales. Each sums over the rounds that a filter `keep`s, and gets δ/share."""
 
-from z3 import Abs, And, If, Implies, Q
+import z3
+from z3 import And, If, Implies, Q
 
 from proofs_check.kernel import Term, Theorem, exp
 from proofs_check.lemmas.elementary import *
@@ -90,7 +91,7 @@ def bernstein(promise: Theorem, share: int) -> Rare:
     under = algebra(
         numbers, product <= reach, pade()(x=exponent).formula, quadratic, whole=[product, reach]
     )
-    facts = known, under, pade()(x=exponent), bounded_by(xi, B, pull, tau(i)), NOISE, promise
+    facts: Facts = known, under, pade()(x=exponent), bounded_by(xi, B, pull, tau(i)), NOISE, promise
     more = (
         EXP_TANGENT(x=cost),
         times(pull, pull),

@@ -119,7 +119,7 @@ def unchanged(term: Term) -> Theorem:
 
 
 class Index(NamedTuple):
-    """An index that δ is split over: the class in equal shares, any other in shares 1/(j(j + 1))."""
+    """δ is split over it: equally over the class, and otherwise in shares 1/(j(j + 1))."""
 
     index: Term
     first: int

@@ -1,19 +1,20 @@
 """The regret: bound each band's radius, count its rounds, and add up the widths."""
 
-from z3 import And, If, Implies, Not, Or, Q
+import z3
+from z3 import And, Implies, Not, Q
 
 from proofs_check import statements
 from proofs_check.formulas import run, symbolic, term
 from proofs_check.kernel import Term, Theorem
 from proofs_check.lemmas.bands import *
-from proofs_check.lemmas.count import crowd, crowded, governing, one_wide
+from proofs_check.lemmas.count import crowd, governing, one_wide
 from proofs_check.lemmas.coverage import *
 from proofs_check.lemmas.elementary import *
 from proofs_check.lemmas.martingales import *
 from proofs_check.lemmas.probability import *
-from proofs_check.model import Model, best_k, fit
+from proofs_check.model import Model, fit
 from proofs_check.setting import *
-from proofs_check.statements import counted, depth, dimension
+from proofs_check.statements import depth, dimension
 from proofs_check.symbols import *
 from proofs_check.tactics import *
 
@@ -126,7 +127,7 @@ def first_widths(learner: Model, given: Term) -> Theorem:
     spread, tilt = put(steady, (tau(i), 0)), put(steady, (tau(i), 1)) - put(steady, (tau(i), 0))
     extra = surplus * B * L
     early, most = extra / tau(i), L * steady + extra * tau(i) / 4
-    signs = (
+    signs: Facts = (
         times(B, B),
         times(B, tau(i)),
         times(surplus, B),
@@ -214,7 +215,7 @@ def calls_of(value: Term, function: str, argument: Term) -> Term:
 def least_below_energy(learner: Model) -> Theorem:
     """W_i is at most the loss of f*, and so at most the band's Σξ²."""
     spent = kept(in_band(i, s), square(xi))
-    facts = learner.filter(x=width(w, s)), truth_loss()(f=star)
+    facts: Facts = learner.filter(x=width(w, s)), truth_loss()(f=star)
     same = termwise(s, n, Implies(i >= 1, loss(w, i, star, n) == spent), *facts)(n=t - 1)
     more = put(spent, (n, n + m))
     grows = induction(
