@@ -32,6 +32,12 @@ class VowpalWabbit:
                     text[action] = f"0:{MIDDLE - reward}:1 {lines[action]}"
                     self.labelled[context, action, reward] = self.workspace.parse(text)
 
+    def __del__(self):
+        # Examples that are not handed back are never freed.
+        for examples in (*self.unlabelled, *self.labelled.values()):
+            self.workspace.finish_example(examples)
+        self.workspace.finish()
+
     def sample(self, probabilities):
         left, action = self.uniform(), 0
         for probability in probabilities[:-1]:

@@ -100,7 +100,8 @@ class StoredSurvivors(Survivors):
 
     def __getstate__(self) -> dict[str, Any]:
         # Spare rows hold whatever was in memory.
-        return vars(self) | {"rows": self.rows[: self.used] if self.used else self.rows[:1] * 0}
+        rows = self.rows[: self.used] if self.used else np.zeros_like(self.rows)
+        return vars(self) | {"rows": rows}
 
 
 class TableSurvivors(Survivors):
