@@ -42,7 +42,8 @@ def losses(kind, case, runs):
 def test_the_truth_is_lost_no_more_often_than_delta_unless_the_radius_is_cut(name, effort):
     kind, runs = LEARNERS[name], 30 * effort
     assert not losses(kind, SIEGE, runs)[1]
-    assert losses(scaled(kind, 1 / 64 if name.startswith("paper") else 1 / 8), SIEGE, runs)[1]
+    divisor = (64 if name.startswith("paper") else 8) / (2 if effort > 1 else 1)
+    assert losses(scaled(kind, 1 / divisor), SIEGE, runs)[1]
 
 
 @pytest.mark.parametrize(

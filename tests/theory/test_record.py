@@ -18,6 +18,7 @@ from sools import (
 from sools.core.learners import LEARNERS, build
 from sools.theory import Recorder, check_run
 from sools.theory.eluder import linear_bound
+from sools.theory.points import Points
 from tests.theory.broken_learners import (
     SILENCE,
     WIDE_GAP,
@@ -143,6 +144,7 @@ def test_means_outside_the_class_give_regret_and_a_misfit_but_no_guarantee():
 def test_means_in_the_class_are_its_truth():
     run = with_means(VALUES, np.array(VALUES[1]) + 1.5e-9)
     assert (run.truth, run.misfit, run.means.tolist()) == (1, 0, VALUES[1])
+    assert with_means(VALUES, [[0.5, 2e-9, 0.75]]).truth == 0
     assert with_means(VALUES, np.array(VALUES[1]) + 1e-8).truth is None
 
 
@@ -188,6 +190,19 @@ def test_a_linear_class_keeps_its_features_and_gets_the_report_of_its_table():
     assert ours.named("regret") == theirs.named("regret")
 
 
+def test_values_are_formed_a_block_at_a_time():
+    rows, weights = uniforms(0, 700, 2), uniforms(1, 1000, 2)
+    blocks = [values for _, values in Points(rows, weights).blocks(np.arange(700), np.arange(1000))]
+    assert len(blocks) == 3
+    assert np.allclose(np.vstack(blocks), rows @ weights.T)
+
+
+def test_rounding_is_a_few_last_bits_of_the_largest_value():
+    rows = np.array([[1.0, -4.0], [0.0, 0.0]])
+    assert Points(rows).rounding() == Points(-rows).rounding() == 2 * np.spacing(4.0)
+    assert Points(rows, np.array([[0.0, 0.0], [-1.0, 2.0]])).rounding() == 16 * np.spacing(9.0)
+
+
 def test_fresh_features_are_checked_without_their_table():
     weights, features = uniforms(0, 2000, 2) / 2, uniforms(1, 1000, 4, 2)
     run = on_features(FunctionClass.linear(weights, 4), features, features @ weights[0])
@@ -226,6 +241,7 @@ def test_callables_get_the_report_of_their_table(kind):
         ({"action": -1}, "action"),
         ({"reward": 9.0}, "reward"),
         ({"variance": -1.0}, "variance"),
+        ({"variance": np.inf}, "variance"),
         ({"available": []}, "available"),
         ({"available": [1, 2]}, "not among the available"),
     ],

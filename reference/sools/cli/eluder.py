@@ -1,5 +1,7 @@
 """`sools eluder`: the eluder dimension of a class, with its witness."""
 
+from typing import Any
+
 import click
 
 from sools.cli.options import instance_file, size_options
@@ -15,28 +17,17 @@ from sools.theory.eluder import DEFAULT_BUDGET, eluder_dimension
 @size_options()
 @click.option("--budget", type=int, default=DEFAULT_BUDGET, help="Work to spend on a large class.")
 @json_option
-def eluder(
-    instance: str,
-    epsilon: float,
-    functions: int | None,
-    context_count: int | None,
-    actions: int | None,
-    seed: int,
-    budget: int,
-    as_json: bool,
-) -> None:
+def eluder(instance: str, epsilon: float, budget: int, as_json: bool, **given: Any) -> None:
     """Find the eluder dimension of a class, with a witness.
 
     Takes a built-in instance, as `sools run` does, or a JSON or .npz file with "values".
     """
+    sizes = {key: given[key] for key in ("functions", "actions")}
+    sizes["contexts"] = given["context_count"]
     if instance in FAMILIES:
-        chosen = built_in(
-            instance, seed, functions=functions, contexts=context_count, actions=actions
-        )
-        values = chosen.table.values
+        values = built_in(instance, given["seed"], **sizes).table.values
     else:
-        path = instance_file(instance, functions, context_count, actions)
-        values = read_values(path)
+        values = read_values(instance_file(instance, *sizes.values()))
     result = eluder_dimension(values, epsilon, budget=budget)
     if as_json:
         keys = ("lower", "upper", "exact", "scale", "witness")
