@@ -28,6 +28,7 @@ def learner_after(kind=sools.paper.UnknownVariance, **settings):
 
 def test_only_the_tolerance_passes():
     (learner, ball), allowance = learner_after(), Allowance(0.01)
+    assert not any(allowance[1:])
     assert allowance.on_gap(B) == exactly(0.01 * B)
     assert allowance.on_tie(learner, ball) == exactly(0.01 * (B**2 + ROUNDS / 4))
     assert allowance.on_distance(learner, ball) == exactly(0.01 * (B**2 + ball.radius))
@@ -45,6 +46,16 @@ def test_errors_in_the_inputs_are_covered_exactly():
     moved = ROUNDS * (gap + 0.02) ** 2 - ball.radius
     assert allowance.on_distance(learner, ball) == exactly(moved + high - low)
     assert allowance.on_wealth(learner) == exactly((100 + 8 * 10) * 0.04 / B)
+
+
+def test_a_radius_that_falls_with_the_loss_moves_as_much():
+    class Falling(sools.paper.UnknownVariance.definition):
+        def radius(self, i, t, W, variance):
+            return 100 - W
+
+    learner, ball = learner_after(type("Learner", (sools.Learner,), {"definition": Falling}))
+    worst = ROUNDS * (0.53**2 - 0.5**2)
+    assert Allowance(0, TINY, reward=0.03).on_distance(learner, ball) == exactly(2 * worst)
 
 
 def test_each_operation_adds_its_relative_error():
@@ -92,6 +103,9 @@ def test_strays_count_at_the_levels_on_each_side_of_their_threshold():
         (-1001.0, 4, False, True),  # as four digits of 1000.7
         (-786432.0, 6, True, True),
         (1992.0, 4, True, True),
+        (1874.0, 4, True, True),
+        (0.1000000014901163, 16, False, False),
+        (0.7500003576278688, 16, False, False),
         (0.1, 1, False, True),
         (0.10000001, 8, False, True),
         (0.10000002, 8, False, True),
@@ -152,6 +166,9 @@ SIX, FULL = 0.123457, 1 / 3
         ({"values": [0], "rewards": [-1.23457, 0.5]}, {"reward": 5e-6}),
         ({"values": [0], "rewards": [0.123456789012345]}, {"reward": 5e-16}),
         ({"values": [0], "widths": [SIX]}, {}),
+        ({"values": [0], "rewards": [0.000123], "widths": [0.015625]}, {"reward": 5e-7}),
+        ({"values": [0], "widths": [0.0, 0.5], "inexact": True}, {"width": 5e-7}),
+        ({"values": [0.123], "delta": 1e-9}, {"value": 5e-4, "setting": 5e-6}),
         ({"values": [0], "widths": [0.123], "inexact": True}, {"width": 5e-4}),
         ({"values": [0], "widths": [0.5, 0.015625], "inexact": True}, {"width": 5e-7}),
         ({"values": [0], "widths": [0.5, 0.00390625], "inexact": True}, {"width": 5e-7}),
@@ -194,6 +211,25 @@ def test_the_precision_that_a_program_may_have_used(given, operation, cause):
     assert allowance.reward == exactly(operation * abs(rewards[0]))
 
 
+@pytest.mark.parametrize(
+    ("given", "count"),
+    [
+        ({"values": [0.5], "widths": [0.5]}, False),
+        ({"values": [SIX], "widths": [0.5]}, True),
+        ({"values": [0.5], "widths": [2**-9], "inexact": True}, True),
+        ({"values": [SIX], "widths": [FULL], "inexact": True}, False),
+    ],
+)
+def test_strays_count_only_if_the_widths_may_have_been_rounded(given, count):
+    rounding = rounding_of(**given)
+    rounding.strays[0.5] = Stray(1)
+    assert bool(rounding.allowance().strays) == count
+
+
+def test_a_width_is_blurred_by_the_tolerance_and_by_its_two_values():
+    assert rounding_of([SIX], tolerance=1e-8, bound=4).blur == exactly(4e-8 + 1e-6)
+
+
 def test_a_dot_product_rounds_once_a_term():
     allowance = rounding_of([0.5, -2], features=[4.0]).allowance()
     assert allowance.value == exactly(2 * (2 + 1) * DOUBLE * 2 * 4)
@@ -204,4 +240,4 @@ def test_a_large_table_is_sampled_with_its_extremes(extreme):
     values = [f / 1024 for f in range(1000)]
     values[1] = extreme
     assert extreme in rounding_of(values).values
-    assert 60 < len(rounding_of(values).values) < 80
+    assert rounding_of(values).values == {*values[::15], extreme, max(values)}

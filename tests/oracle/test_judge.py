@@ -1,3 +1,4 @@
+import io
 import math
 import pickle
 
@@ -6,9 +7,11 @@ import pytest
 
 import sools
 from sools.core.learners import LEARNERS
-from sools.oracle import legality
+from sools.formats.trace import as_header
+from sools.oracle import check_trace, legality
+from sools.oracle.judge import Judge
 from sools.oracle.verdict import Undecided
-from tests.oracle.traces import header, judged, piped, played, stored, without
+from tests.oracle.traces import header, judged, piped, played, stored, text, without
 
 PAIR = [[[0, 0]], [[1, 0.5]]]  # under `header`, function 1 goes in round 3 if rewards are 0
 EMPTYING = stored("illegal/never-empty.jsonl")[:15]  # round 15 empties the set
@@ -327,3 +330,41 @@ def test_the_actions_of_a_linear_trace_may_vary_but_its_features_are_checked():
     ]:
         with pytest.raises(ValueError, match=f"line 2: .*{cause}"):
             judged([first, played(0, features=features)])
+
+
+def test_the_default_tolerance_and_the_range_of_others():
+    lines = [header([[[0]], [[0.75]]]), played(0, width=0.75 + 2**-29)]
+    assert not check_trace(io.StringIO(text(lines))).ok
+    assert judged([header([[[0]], [[1 + 2**-30]]]), played(0)], 0).ok  # as a learner allows
+    for tolerance in (-1e-9, 1, math.nan):
+        with pytest.raises(ValueError, match="tolerance must be"):
+            judged(lines, tolerance)
+
+
+def test_a_judge_runs_on_the_engine_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr("sools.core.learner.Plain", None)
+    assert Judge(as_header(header(PAIR))).verdict().ok
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (played(0, context=0.5, features=[[1]]), "context must be an integer"),
+        (played(0, features=6 * [[1]]), "past the limit of 10"),
+        (played(0, features=[[1, 1]], width=None), "features must have shape"),
+        (played(0, action=1, features=[[1]], width=None), "action 1 is too large"),
+        ({"choice": None, "context": -1}, "context -1 is negative"),
+        ({"choice": None, "action": 9, "available": [8, 8]}, "may be a mask"),
+        ({"eliminated": [], "width": None, "choice": 0.5}, "choice must be an integer"),
+        ({"choice": 0, "width": None}, "lacks features"),
+    ],
+)
+def test_a_malformed_linear_line_is_refused_before_it_is_blamed(line, cause, monkeypatch):
+    monkeypatch.setattr("sools.formats.reader.MOST_VALUES", 10)
+    with pytest.raises(ValueError, match=cause):
+        judged([*without("values", [header([], weights=[[0], [1]])]), line])
+
+
+def test_a_round_that_needs_the_tolerance_counts_once():
+    lines = [header([[[0, 0]], [[0.75, 0.75 + E]]]), *2 * [played(0, width=0.75 + E)]]
+    assert judged(lines, E).reach.by_tolerance == 2

@@ -173,10 +173,6 @@ def check_table_size(values: int) -> None:
         raise ValueError(f"a table of {values:,} values is past the limit of {MOST_VALUES:,}")
 
 
-def decode(line: str, kind: type[Kind]) -> Kind:
-    return typed(parse(line), kind)
-
-
 def encode(lines: Iterable[object]) -> bytes:
     """JSON Lines."""
     return msgspec.json.Encoder().encode_lines(lines)

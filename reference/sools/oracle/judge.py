@@ -1,5 +1,6 @@
 """The judge: every rule about a line. It checks each report, then follows it rather than itself."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from sools.core import checks
 from sools.core.functions import FunctionClass
 from sools.core.learner import Learner
 from sools.core.learners import Factory
+from sools.formats.reader import check_table_size
 from sools.formats.trace import Header, Round
 from sools.oracle import legality, tally
 from sools.oracle.allowance import Allowance
@@ -56,7 +58,6 @@ class Judge:
         self._allowed = Allowance(tolerance)
         self._rounding = Rounding(header, self.functions, tolerance)
         self._hints = Hints(self._rounding, header.bound)
-        self._steps_reported = True
         self._tolerated = 0  # the last round that needed the tolerance
 
         self.learner = self._within_bound(partial(header.learner, reference, self.functions))
@@ -95,14 +96,11 @@ class Judge:
         if line.lazy:
             reach.lazy += 1
             if eliminated:
-                reason = "the step is said to be skipped, yet a function is eliminated"
-                raise Violation(
-                    self._round, "lazy", reason, function=self._survivors(eliminated)[0]
-                )
+                reason, first = "a skipped step eliminates nothing", self._survivors(eliminated)[0]
+                raise Violation(self._round, "lazy", reason, function=first)
             return
         own = self.learner.rejected()
         if eliminated is UNSET:
-            self._steps_reported = False
             if self.notes_ties and len(self.learner.members) > 1:
                 self._hints.note_unreported_step(self.learner, self._width)
             if own:
@@ -157,7 +155,8 @@ class Judge:
         if len(set(map(len, rows))) > 1:
             raise ValueError("features must be a table [action][feature], with rows of one length")
         if line.context is not None:
-            checks.index(line.context, 2**63, "context")
+            checks.index(line.context, sys.maxsize, "context")
+        check_table_size(len(rows) * self.functions.size)
         self.functions.actions = len(rows)
         if len(sample := self._rounding.features) < SAMPLE:
             sample.update(x for row in rows[:SAMPLE] for x in row[:SAMPLE])
@@ -170,8 +169,8 @@ class Judge:
         if self._linear and line.features:
             self.functions.at(self._features(line))
         elif line.context is not None:
-            checks.index(line.context, getattr(self.functions, "contexts", 2**63), "context")
-        actions = 2**63 if self._linear and not line.features else self.functions.actions
+            checks.index(line.context, getattr(self.functions, "contexts", sys.maxsize), "context")
+        actions = sys.maxsize if self._linear and not line.features else self.functions.actions
         if line.available is not None:
             checks.available(line.available, actions)
         for key in ("action", "choice"):
@@ -287,4 +286,4 @@ class Judge:
         return self._blamed(Violation(self._round, rule, reason, **numbers))
 
     def _blamed(self, violation: Violation) -> Violation:
-        return self._hints.attach(violation, self._steps_reported)
+        return self._hints.attach(violation, self.reach.reported_eliminated == self.reach.rounds)

@@ -24,7 +24,7 @@ class Spelling(NamedTuple):
     digits: int
     first: int  # the power of ten of its first digit
     binary: bool  # it has few bits, as 0.375 has, which rounding would seldom give
-    single: bool = False  # it could stand for a single-precision number
+    single: bool  # it could stand for a single-precision number
 
     def error(self, digits: int = 0) -> float:
         """The most that was lost in printing it with its own digits, or with more."""
@@ -36,10 +36,9 @@ def spelling(number: float) -> Spelling:
     decimal, bits = Decimal(repr(number)), abs(number.as_integer_ratio()[0])
     digits = len("".join(map(str, decimal.as_tuple().digits)).strip("0"))
     few_bits = abs(number) < 1000 or 10 * bits < (bits & -bits) * 10**digits
-    spelt = Spelling(digits, decimal.adjusted(), decimal == number and few_bits)
-    room = spelt.error() + math.ulp(number) * (digits < FULL)
+    room = 0.5 * 10.0 ** (decimal.adjusted() - digits + 1) + math.ulp(number) * (digits < FULL)
     single = abs(number) < 1e38 and abs(float(np.float32(number)) - number) <= room
-    return spelt._replace(single=single)
+    return Spelling(digits, decimal.adjusted(), decimal == number and few_bits, single)
 
 
 def _digits(numbers: Iterable[float]) -> int:
