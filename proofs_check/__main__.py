@@ -10,7 +10,7 @@ from sools.cli import entry
 if TYPE_CHECKING:
     from proofs_check.results import Result
 
-STANDARD = "checked by a small kernel over Z3 and sympy, for finite classes and finite support"
+STANDARD = "Algebra and probability are machine-checked, by a kernel over Z3 and sympy."
 
 
 def _record(result: "Result") -> dict[str, object]:
@@ -23,12 +23,13 @@ def _table(found: list["Result"]) -> Iterator[str]:
         own = [
             r.theorem if r.checked else f"FAILED:{r.theorem}" for r in found if r.learner == learner
         ]
-        yield f"{learner:25}{' '.join(own)}"
+        yield f"{learner:24} {' '.join(own)}"
     failed = [result for result in found if not result.checked]
     yield ""
     yield from (f"FAILED: {r.theorem} of {r.learner}, at {r.fault}" for r in failed)
     if not failed:
-        yield f"OK: {len(found)} theorems, {STANDARD}."
+        yield f"OK: {len(found)} theorems, for any finite class and horizon. Noise has finite support."
+        yield STANDARD
         yield "To read one, with all that it assumes: --show LEARNER THEOREM"
 
 

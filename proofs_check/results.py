@@ -29,7 +29,7 @@ FURTHER = {
     "sieve": Claim(statements.sieved_regret, regret.sieved_regret, setting.SIEVE),
     "count-above": Claim(statements.count_above, paper.count_above, None, PAPERS[:1]),
     "count-in-band": Claim(statements.count_in_band, paper.count_in_band, None, PAPERS[2:]),
-    "least-squares": Claim(statements.least_squares, paper.least_squares, None, PAPERS[:1]),
+    "least-squares": Claim(statements.least_squares, paper.least_squares, None, PAPERS[1:2]),
     "sandwich": Claim(statements.sandwich, paper.sandwich, None, PAPERS[1:2]),
     "rate": Claim(statements.rate, paper.rate, setting.OPTIMISM, PAPERS),
 }
@@ -53,6 +53,8 @@ def check(definition: type[Rules], name: str) -> Result:
             raise Refused("what was proved is not the statement")
         if not theorem.assumes <= learner.assumed | {claim.action}:
             raise Refused("the proof assumes what this learner may not")
+    except (MemoryError, OSError):
+        raise
     except Exception as error:  # changed rules may break a proof in any way
         step = getattr(error, "__notes__", [name])[0]
         reason = error.args[0] if isinstance(error, Refused) else f"{type(error).__name__}: {error}"

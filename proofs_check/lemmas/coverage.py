@@ -92,6 +92,7 @@ def baseline(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     logs = (
         logs_ordered(1, real(N), odds_in(learner.beta)),
         times(log(odds_in(learner.beta)) - log(N), B * B),
+        times(log(N), B * B),
         times(B, B),
     )
     return is_inside(

@@ -177,8 +177,7 @@ def powers() -> Theorem:
     goal = And(two(k) >= k + 1, two(k + 1) == 2 * two(k), 4 * two(k) >= (real(k) + 1) * (k + 2))
     claim, laws = put(goal, (k, k + 1)), (unfold(two(k)), unfold(two(k + 1)))
     small = [unfold(two(each)) for each in (0, 1)]
-    grows = times(real(k) - 1, real(k) + 2), times(real(k), real(k) + 5)
-    step = prove(Implies(And(k >= z3.IntVal(0), goal), claim), *laws, *small, *grows)
+    step = prove(Implies(And(k >= z3.IntVal(0), goal), claim), *laws, *small)
     return induct(k, 0, goal, prove(put(goal, (k, 0)), *small), step)
 
 

@@ -114,11 +114,7 @@ def count_above(learner: Model) -> Theorem:
     same = algebra(eps > 0, claim.arg(1).arg(1) == d * allowed)
     trivial = few(eps > 0, omega > eps, {"eps": eps, "j": j, "b": real(0), "x": real(T), "d": d})
     scale = [times(allowed - each, d) for each in (so_far + last, last, 1 + T, 0)]
-    near = (
-        times(two(j), tau(j) - 2 * eps),
-        times(4 * eps - tau(j), two(j)),
-        times(2 * eps - tau(j), two(j)),
-    )
+    near = (times(2 * eps - tau(j), two(j)),)
     picked = (
         nearest_power()(x=B, y=2 * eps, m=depth),
         times(eps - tau(depth), two(depth)),
@@ -405,7 +401,6 @@ def rate(learner: Model) -> Theorem:
         times(room, lead),
         times(14 * unit - B * d * depth * L, second),
         times(main, second),
-        times(unit, lead),
     )
     signs += times(B, d), times(g * g, theirs), times(g * g * theirs, d), *learner.constant
     within = show(Implies(given, value <= shown), sizes, *lower, rest, *weights, *signs)

@@ -66,7 +66,7 @@ def supermartingale() -> Theorem:
         facts.append(times(stake[before] - held * part[w, n + 1], factor))
     under = put(_under, (s, n + 1))
     facts += [EXP_SUM(x=now, y=GAIN[w, n + 1]), times(under.arg(1) - under.arg(0), held)]
-    facts += [times(held - exp(now), under.arg(0)), times(held, under.arg(0))]
+    facts += [times(held - exp(now), under.arg(0))]
     facts.append(times(held, under.arg(1) - 1))
     given = And(fair, n >= 0, n < T)
     terms = [parts(each.decl()(*each.children()[:-1], w))[0] for _, each in means]

@@ -154,12 +154,11 @@ def first_widths(learner: Model, given: Term) -> Theorem:
             times(surplus * surplus - surplus.arg(0), square(B * L)),
         )
     else:
-        signs += times(in_use(w, t) - variance, L), times(in_use(w, t) - variance, L * (t - 1))
+        signs += (times(in_use(w, t) - variance, L * (t - 1)),)
     grows = (
         times(factor, L - log(odds_in(beta))),
         times(-factor, log(odds_in(beta))),
         times(tau(level) - 2 * tau(i), B * L),
-        times(B, tau(level)),
     )
     counts = band_count(learner, given, most, early, ruled, late, *grows, *logs, *signs, *facts)
     d, root = dimension, sqrt(calls_of(value, "sqrt", T).arg(0))
@@ -185,7 +184,6 @@ def first_widths(learner: Model, given: Term) -> Theorem:
     signs += (
         times(d * L * B, depth),
         times(B, root),
-        times(d * L * T, B * B),
         times(root * root - root.arg(0), B * B),
     )
     if rules.estimates:

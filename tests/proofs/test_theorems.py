@@ -1,0 +1,248 @@
+"""The theorems hold, say what they said, and fail when a constant is cut."""
+
+import inspect
+import textwrap
+from pathlib import Path
+
+import pytest
+import z3
+
+from proofs_check import kernel, results, setting, statements, tactics
+from proofs_check.lemmas import coverage, martingales
+from proofs_check.lemmas.regret import regret_within
+from proofs_check.model import model
+from proofs_check.printing import Printer
+from proofs_check.results import CLAIMS, check
+from sools.core.learners import LEARNERS
+from sools.definition import paper, tight, wealth
+from sools.theory import bounds
+
+PINNED = Path(__file__).with_name("pinned.txt")
+
+
+@pytest.fixture(scope="module")
+def found():
+    return list(results.results(CLAIMS))
+
+
+def test_every_theorem_is_checked(found):
+    assert [(r.learner, r.theorem, r.fault) for r in found if not r.checked] == []
+    assert len(found) == 47
+
+
+def test_every_lemma_and_assumption_is_used(found):
+    assert [name for name, lemma in tactics.LEMMAS.items() if not lemma.cache_info().currsize] == []
+    allowed = {
+        setting.NAMES[a] for each in LEARNERS.values() for a in model(each.definition).assumed
+    }
+    assert allowed <= {name for result in found for name in result.assumes}
+
+
+def listing(found):
+    printer, users = Printer(), {}
+    for result in found:
+        statement = CLAIMS[result.theorem].statement(model(LEARNERS[result.learner].definition))
+        users.setdefault(f"PROVED {result.theorem}: {printer.text(statement)}", {})[
+            result.learner
+        ] = None
+        for name, formula in result.assumes.items():
+            users.setdefault(f"ASSUMED {name}: {printer.text(formula)}", {})[result.learner] = None
+    lines = [
+        f"{text}  [{'all' if len(who) == len(LEARNERS) else ' '.join(who)}]"
+        for text, who in users.items()
+    ]
+    return sorted(lines + [f"DEFINED {line}" for line in printer.definitions()])
+
+
+def test_the_assumptions_and_statements_are_the_pinned_ones(found):
+    assert listing(found) == PINNED.read_text(encoding="utf-8").splitlines()
+
+
+def test_a_theorem_assumes_no_more_than_its_subject_needs(found):
+    optimism, sieve, noise = (
+        setting.NAMES[a] for a in (setting.OPTIMISM, setting.SIEVE, setting.NOISE)
+    )
+    for result in found:
+        assert (optimism in result.assumes) == (result.theorem in ("regret", "rate"))
+        assert (sieve in result.assumes) == (result.theorem == "sieve")
+        if result.theorem in ("count", "count-above"):
+            assert not {noise, "realizable", "probabilities"} & set(result.assumes)
+        if result.theorem == "coverage":
+            assert setting.NAMES[setting.DROPPED] not in result.assumes
+
+
+def edited(function, old, new):
+    function = inspect.unwrap(function)
+    source = textwrap.dedent(inspect.getsource(function)).removeprefix("@lemma\n")
+    assert source.count(old) == 1
+    names = {}
+    exec(source.replace(old, new), function.__globals__, names)
+    return names[function.__name__]
+
+
+def variant(kind, method=None, old="", new="", **changes):
+    if method:
+        changes[method] = edited(getattr(kind, method), old, new)
+    return type("Variant", (kind,), {"regret": kind.regret} | changes)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_variant_with_no_cut_is_proved(name):
+    assert check(variant(LEARNERS[name].definition), "regret").checked
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "old", "new"),
+    [
+        (tight.OptimisticLeastSquares, "radius", "8 *", "7.99 *"),
+        (tight.OptimisticLeastSquares, "L", "self.N", "0.99 * self.N"),
+        (tight.KnownVariance, "radius", "9 *", "8.99 *"),
+        (tight.KnownVariance, "radius", "self.B", "0.99 * self.B"),
+        (tight.KnownVariance, "L", "(i + 2)", "(i + 1)"),
+        (tight.KnownVariance, "admits", "self.tau(i)", "1.01 * self.tau(i)"),
+        (tight.KnownVariance, "log", "ln(self.delta)", "ln(2 * self.delta)"),
+        (tight.KnownVariance, "first_variance", "self.variance", "0.99 * self.variance"),
+        (tight.EstimatedVariance, "L", "2 * self.N", "1.99 * self.N"),
+        (tight.EstimatedVariance, "estimate", "8 *", "7.99 *"),
+        (tight.EstimatedVariance, "estimate", "4 *", "3.99 *"),
+        (tight.EstimatedVariance, "estimate", "2 * self.N", "self.N"),
+        (tight.EstimatedVariance, "estimate", "(t - 1)", "t"),
+        (tight.EstimatedVariance, "first_variance", "self.B**2", "0.99 * self.B**2"),
+        (tight.UnknownVariance, "radius_k", "W /", "0.99 * W /"),
+        (tight.UnknownVariance, "margin", "2 * tau", "1.99 * tau"),
+        (tight.UnknownVariance, "margin", "self.B", "0.99 * self.B"),
+        (tight.UnknownVariance, "margin", "scale * tau", "0.99 * scale * tau"),
+        (tight.UnknownVariance, "margin", "i - 1", "i"),
+        (tight.UnknownVariance, "L_k", "(k + 2)", "(k + 1)"),
+        (tight.UnknownVariance, "L_k", "(i + 1)", "i"),
+        (tight.UnknownVariance, "radius", "return", "return 0.99 *"),
+        (tight.Betting, "L_k", "2 * self.N", "1.99 * self.N"),
+        (paper.KnownVariance, "radius", "4 *", "0.99 *"),
+        (paper.KnownVariance, "radius", "16 *", "8.99 *"),
+        (paper.KnownVariance, "L", "2 * (i", "1.99 * (i"),
+        (paper.EstimatedVariance, "L", "4 *", "3.99 *"),
+        (paper.EstimatedVariance, "estimate", "2 * V", "1.59 * V"),
+        (paper.UnknownVariance, "radius", "sqrt", "0.5 * sqrt"),
+        (paper.UnknownVariance, "radius", "self.B", "0.99 * self.B"),
+        (paper.UnknownVariance, "L", "* t *", "*"),
+    ],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_a_cut_radius_is_refused(kind, method, old, new):
+    assert not check(variant(kind, method, old, new), "coverage").checked
+
+
+@pytest.mark.parametrize("kind", [paper.EstimatedVariance, paper.UnknownVariance])
+def test_a_cut_open_constant_is_refused(kind):
+    assert not check(variant(kind, least_constant=kind.least_constant - 0.01), "coverage").checked
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        (tight.OptimisticLeastSquares, "8 *", "8.5 *"),
+        (paper.KnownVariance, "4 * self.tau(i) * self.B + 16", "self.tau(i) * self.B + 9"),
+        (tight.UnknownVariance, "return", "return 1 *"),
+    ],
+)
+def test_a_radius_that_is_enough_is_still_proved(kind, old, new):
+    assert check(variant(kind, "radius", old, new), "coverage").checked
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        (tight.OptimisticLeastSquares, "32", "31.9"),
+        (tight.OptimisticLeastSquares, "0, 2,", "0, 1.9,"),
+        (tight.KnownVariance, "34", "33.9"),
+        (tight.KnownVariance, "16", "15.9"),
+        (tight.KnownVariance, "q - 1", "q - 2"),
+        (tight.EstimatedVariance, "81", "56"),
+        (tight.EstimatedVariance, "100", "83"),
+        (tight.EstimatedVariance, "failure=2", "failure=1"),
+        (tight.UnknownVariance, "48", "47.9"),
+        (tight.UnknownVariance, "64", "63.9"),
+        (paper.KnownVariance, "46", "45"),
+        (paper.EstimatedVariance, "120", "84"),
+        (paper.UnknownVariance, "8 * self.constant, 2", "7.9 * self.constant, 2"),
+    ],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_a_cut_regret_bound_is_refused(kind, old, new):
+    assert not check(variant(kind, "regret", old, new), "regret").checked
+
+
+@pytest.mark.parametrize(
+    ("module", "function", "old", "new", "kind", "theorem"),
+    [
+        (wealth, "limit", "log(2)", "log(1.99)", tight.Betting, "coverage"),
+        (wealth, "stake", "B * abs", "0.99 * B * abs", tight.Betting, "coverage"),
+        (bounds, "chain_ratio", "4 * radius", "3.99 * radius", tight.KnownVariance, "count"),
+        (bounds, "remainder", "(1 + ln(T))", "(0.9 + ln(T))", tight.KnownVariance, "regret"),
+        (bounds, "noise_energy", "7 * total", "6.9 * total", tight.UnknownVariance, "regret"),
+        (bounds, "count_above", "3 * d", "2 * d", paper.KnownVariance, "count-above"),
+        (
+            bounds,
+            "count_in_band",
+            "16 * rules",
+            "8 * rules",
+            paper.UnknownVariance,
+            "count-in-band",
+        ),
+    ],
+)
+def test_a_cut_formula_is_refused(monkeypatch, module, function, old, new, kind, theorem):
+    monkeypatch.setattr(module, function, edited(getattr(module, function), old, new))
+    assert not check(variant(kind), theorem).checked
+
+
+def test_a_looser_sieve_is_refused():
+    played = setting.value(setting.w, setting.low(setting.w, setting.t), setting.t)
+    loose = setting.top(setting.w, setting.t) - played <= 2.01 * setting.width(setting.w, setting.t)
+    with pytest.raises(kernel.Refused):
+        regret_within(kernel.assume(loose), 2)
+    with pytest.raises(kernel.Refused):
+        regret_within(setting.SIEVE, 1)
+
+
+# With radius B²L, `ols` loses f* with probability above 10δ. No script may prove its coverage.
+RECKLESS = variant(tight.OptimisticLeastSquares, "radius", "8 *", "1 *")
+
+
+class Forged(kernel.Theorem):
+    formula, assumes = statements.coverage(None), frozenset()
+
+
+def with_a_new_assumption(learner):
+    return learner._assume("Ville, with L/8", statements.coverage(learner))
+
+
+def from_two_radii(learner):
+    honest = model(tight.OptimisticLeastSquares)
+    return kernel.prove(statements.coverage(learner), coverage.coverage(honest), learner.radius)
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        (coverage.coverage, "does not find"),
+        (lambda learner: coverage.coverage(model(tight.OptimisticLeastSquares)), "assumes what"),
+        (from_two_radii, "assumes what"),
+        (lambda learner: kernel.assume(statements.coverage(learner)), "assumes what"),
+        (lambda learner: setting.assume("radius", statements.coverage(learner)), "assumes what"),
+        (with_a_new_assumption, "may not change"),
+        (lambda learner: kernel.prove(z3.BoolVal(True)), "not the statement"),
+        (lambda learner: Forged(), "not the statement"),
+        (lambda learner: kernel.Theorem(), "did not make"),
+    ],
+)
+def test_the_false_theorem_1_is_refused(monkeypatch, script, fault):
+    monkeypatch.setitem(CLAIMS, "coverage", CLAIMS["coverage"]._replace(proof=script))
+    result = check(RECKLESS, "coverage")
+    assert not result.checked and fault in result.fault
+
+
+def test_an_eighth_of_the_logarithm_cannot_be_typed_into_villes_step():
+    cheat = edited(martingales.hoeffding, "* below.arg(1)", "* below.arg(1) / 8")
+    with pytest.raises(kernel.Refused):
+        cheat(martingales.always, 1)
