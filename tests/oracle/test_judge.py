@@ -268,11 +268,11 @@ def test_a_reported_width_decides_the_band():
 
 
 @pytest.mark.parametrize(("width", "function"), [(1 + 2**-40, 1), (-(2**-40), 0)])
-def test_a_reported_width_is_clamped(width, function):
+def test_a_reported_width_is_clamped(width, function, monkeypatch):
     seen = []
-    lines = [header([[[0]], [[function]]]), played(0, width=width), played(0)]
-    judged(lines, watch=lambda judge, line: seen.append(judge.learner.ball(0).rounds))
-    assert seen == [0, 1]
+    monkeypatch.setattr(sools.Learner, "record", lambda *given: seen.append(given[-1]))
+    judged([header([[[0]], [[function]]]), played(0, width=width)])
+    assert seen == [None]  # as for the learner's own
 
 
 @pytest.mark.parametrize("judge", [judged, piped])
@@ -368,3 +368,38 @@ def test_a_malformed_linear_line_is_refused_before_it_is_blamed(line, cause, mon
 def test_a_round_that_needs_the_tolerance_counts_once():
     lines = [header([[[0, 0]], [[0.75, 0.75 + E]]]), *2 * [played(0, width=0.75 + E)]]
     assert judged(lines, E).reach.by_tolerance == 2
+
+
+def test_an_error_of_exactly_the_tolerance_passes():
+    assert judged([header([[[0]], [[0.75]]]), played(0, width=0.75 + E)], E).ok
+
+
+def test_a_null_on_a_set_that_is_not_empty_is_named():
+    for key in ("choice", "width"):
+        assert f"{key} is null" in judged([header(PAIR), played(0, **{key: None})]).violation.reason
+
+
+def test_the_lowest_function_that_was_already_gone_is_named():
+    assert judged([*EMPTYING, LAST, {"eliminated": [1, 0]}]).violation.numbers == {"function": 0}
+
+
+@pytest.mark.parametrize(("truth", "lost_in"), [(0, None), (1, 3)])
+def test_the_round_that_loses_the_truth_is_reported(truth, lost_in):
+    verdict = judged([header(PAIR, truth=truth), played(0), played(0), played(0, 1)])
+    assert (verdict.ok, verdict.truth.lost_in) == (True, lost_in)
+
+
+def test_the_regret_of_a_linear_trace():
+    first = without("values", [header([], weights=[[0], [0.5]], truth=1)])[0]
+    line = played(0, features=[[0.5], [2]], choice=1)
+    assert judged([first, line]).truth.regret == 0.75
+
+
+def test_features_beside_a_table_are_not_read_on_an_empty_set():
+    assert judged([*EMPTYING, LAST | {"features": [[9, 9, 9]]}]).ok
+
+
+def test_a_lone_survivor_is_not_searched_for_ties_and_nor_is_a_file_that_passes(monkeypatch):
+    monkeypatch.setattr(legality, "is_forced", None)
+    assert piped([header([[[0]]]), *without("eliminated", [played(0)])]).ok
+    assert judged([header(PAIR), *without("eliminated", [played(0)])]).ok

@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from sools.formats.trace import Round, as_header
+from sools.oracle.judge import Judge
 from sools.oracle.verdict import Undecided
 from tests.oracle.traces import (
     PRINTERS,
@@ -147,3 +150,43 @@ def test_the_digits_of_weights_and_features_count():
     for error, expected in (0, "undecided"), (3e-4, "violation"):
         line = played(0, features=[[200 / 3, -1100 / 7]], width=1100 / 49 - 200 / 9 + 10 * error)
         assert outcome(printed([first, line], PRINTERS["%g"])) == expected
+
+
+def test_the_digits_of_a_width_do_not_excuse_a_choice():
+    first = header([[[0, 0]], [[0.125, 0.125 + 2**-13]]], delta=1 / 3)
+    assert outcome([first, played(0, choice=1, width=0.1251), played(0)]) == "violation"
+
+
+def test_the_excuse_for_passing_the_bound_scales_with_it():
+    first = header([[[0]], [[3333.34]]], bound=3333.33)
+    assert outcome([first, played(0)]) == "undecided"
+    with pytest.raises(ValueError, match="beyond the bound"):
+        judged([first | {"values": [[[0]], [[3333.39]]]}, played(0)])
+
+
+def test_a_function_that_rounding_excuses_is_not_the_one_blamed():
+    first, *rounds = on_the_radius(0.857143, 2e-6, 8)
+    first |= {"values": [[[0]], [[0.857143]], [[0.9]]], "delta": first["delta"] * 1.5}
+    assert judged([first, *rounds]).violation.numbers["function"] == 2
+
+
+def test_the_first_stray_is_named_only_if_the_strays_are_needed():
+    first, *rounds = by_a_threshold(0.6, 1.1, 0.5)
+    first["values"] = [[[0.6], [0.5]], [[1.1], [0.75]]]
+    with pytest.raises(Undecided, match="round 1's width"):
+        judged([first, played(0.5, context=1, width=0.25), *rounds])
+    first, *rounds = on_the_radius(0.857143, 2e-6, 8)
+    with pytest.raises(Undecided, match="too few digits"):
+        judged([first, *rounds])
+
+
+def test_a_stray_is_noted_with_its_error_and_samples_are_bounded(monkeypatch):
+    monkeypatch.setattr("sools.oracle.judge.SAMPLE", 3)
+    judge = Judge(as_header(without("values", [header([], weights=[[1], [2]], bound=8)])[0]))
+    for t in range(16):
+        width = 2 + t / 8
+        line = Round(None, 0, 3 + t / 8, [], width=width + (t > 5) * 2**-40, features=[[width]])
+        judge.judge(replace(line, lazy=True))
+        assert len(judge._rounding.widths) == (min(t + 1, 3) if t <= 5 else min(t - 2, 6))
+    assert (len(judge._rounding.rewards), len(judge._rounding.features)) == (3, 3)
+    assert judge._rounding.strays == {2: (1, 4, 1, 4)}
