@@ -28,7 +28,7 @@ def _table(found: list["Result"]) -> Iterator[str]:
     yield ""
     yield from (f"FAILED: {r.theorem} of {r.learner}, at {r.fault}" for r in failed)
     if not failed:
-        yield f"OK: {len(found)} theorems, for any finite class and horizon. Noise has finite support."
+        yield f"OK: {len(found)} theorems, for any finite class, any horizon, and finite support."
         yield STANDARD
         yield "To read one, with all that it assumes: --show LEARNER THEOREM"
 

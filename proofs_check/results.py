@@ -29,7 +29,7 @@ FURTHER = {
     "sieve": Claim(statements.sieved_regret, regret.sieved_regret, setting.SIEVE),
     "count-above": Claim(statements.count_above, paper.count_above, None, PAPERS[:1]),
     "count-in-band": Claim(statements.count_in_band, paper.count_in_band, None, PAPERS[2:]),
-    "least-squares": Claim(statements.least_squares, paper.least_squares, None, PAPERS[1:2]),
+    "least-squares": Claim(statements.least_squares, paper.least_squares, None, ("ols",)),
     "sandwich": Claim(statements.sandwich, paper.sandwich, None, PAPERS[1:2]),
     "rate": Claim(statements.rate, paper.rate, setting.OPTIMISM, PAPERS),
 }

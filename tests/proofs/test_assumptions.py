@@ -35,7 +35,7 @@ def full_tree(kind, seed, **options):
 
 
 def long_tree(kind, seed, **options):
-    """Long enough to drop functions, with noise in two rounds, or in none if it must be constant."""
+    """Long enough to drop functions. It has noise in two rounds, if the learner allows that."""
     noisy = () if kind.assumption else (3, 20)
     rules, table, truth = instance(kind, seed, 0)
     return World(

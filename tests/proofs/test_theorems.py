@@ -1,7 +1,9 @@
 """The theorems hold, say what they said, and fail when a constant is cut."""
 
 import inspect
+import re
 import textwrap
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -246,3 +248,14 @@ def test_an_eighth_of_the_logarithm_cannot_be_typed_into_villes_step():
     cheat = edited(martingales.hoeffding, "* below.arg(1)", "* below.arg(1) / 8")
     with pytest.raises(kernel.Refused):
         cheat(martingales.always, 1)
+
+
+def test_each_step_of_the_page_names_a_lemma():
+    page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
+    modules = "elementary|probability|martingales|coverage|count|bands|regret"
+    named = re.findall(rf"`({modules})\.(\w+)`", page)
+    assert len(named) > 30
+    for module, name in named:
+        assert getattr(import_module(f"proofs_check.lemmas.{module}"), name).__module__.endswith(
+            module
+        )
