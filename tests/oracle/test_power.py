@@ -13,7 +13,7 @@ from sools.oracle.hard import hard_cases
 from sools.oracle.hard.plan import Workshop
 from sools.oracle.trial import Trial
 from sools.oracle.vectors import forced_vectors
-from tests.oracle.variants import ALL, BUGS, LEGAL, P_UNKNOWN, factory, program
+from tests.oracle.variants import BUGS, LEGAL, P_UNKNOWN, factory, program
 
 thorough = pytest.mark.thorough
 
@@ -79,19 +79,20 @@ def test_the_seed_only_adds_cases_and_numpy_draws_none(monkeypatch):
 
 @cache
 def vectors():
-    """The forced vectors of each learner, as lists of lines."""
-    texts = list(forced_vectors([Workshop(name, 1e-9, None) for name in LEARNERS]))
+    """The forced vectors of each learner, as lines and as objects."""
+    texts = list(forced_vectors([Workshop(name, terse=True) for name in LEARNERS]))
     assert sum(map(len, texts)) < 1_000_000
     cases = [text.decode().splitlines() for text in texts]
-    return {n: [c for c in cases if json.loads(c[0])["algorithm"] == n] for n in LEARNERS}
+    parsed = [(lines, list(map(json.loads, lines))) for lines in cases]
+    return {n: [case for case in parsed if case[1][0]["algorithm"] == n] for n in LEARNERS}
 
 
 def matches(algorithm, edits):
     """Whether a program's answers equal those of the vectors, as a project would test it."""
     answers = program(*edits)
-    for lines in vectors()[algorithm]:
-        for answer, line in zip(answers(lines), lines[1:], strict=True):
-            if not json.loads(answer).items() <= json.loads(line).items():
+    for lines, (_, *rounds) in vectors()[algorithm]:
+        for answer, line in zip(answers(lines), rounds, strict=True):
+            if not json.loads(answer).items() <= line.items():
                 return False
     return True
 
@@ -100,7 +101,7 @@ def matches(algorithm, edits):
 def test_a_correct_program_equals_the_forced_vectors_however_it_breaks_ties(algorithm):
     for learners, tolerance, *edits in LEGAL.values():
         assert algorithm not in learners or tolerance > 1e-9 or matches(algorithm, edits)
-    headers = [json.loads(lines[0]) for lines in vectors()[algorithm]]
+    headers = [objects[0] for _, objects in vectors()[algorithm]]
     assert len({header["name"] for header in headers}) == len(headers) > 10
     assert all(header["reason"] for header in headers)
 
@@ -112,8 +113,6 @@ def test_the_forced_vectors_expose_four_bugs_in_five():
         for bug, (learners, *edits) in BUGS.items()
         for algorithm in learners
     }
-    print(f"{sum(exposed.values())} of {len(exposed)} pairs, from {len(BUGS)} bugs")
-    for algorithm in ALL:
-        found = [exposed[pair] for pair in exposed if pair[1] == algorithm]
-        print(algorithm, sum(found), len(found), [b for b, a in exposed if a == algorithm and not exposed[b, a]])
+    bugs = {bug for bug, algorithm in exposed if exposed[bug, algorithm]}
+    print(f"{sum(exposed.values())} of {len(exposed)} pairs, and {len(bugs)} of {len(BUGS)} bugs")
     assert sum(exposed.values()) >= 0.8 * len(exposed)

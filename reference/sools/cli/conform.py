@@ -82,7 +82,7 @@ def conform(
     if dump_cases:
         inputs = [*command, (reference or "").rpartition(":")[0]]
         refuse_shared_files({"--dump-cases": dump_cases}, [("an input", name) for name in inputs])
-        shops = [Workshop(name, tolerance, factory, plain) for name in names]
+        shops = [Workshop(name, tolerance, factory, plain, terse=forced) for name in names]
         texts = list(vectors.forced_vectors(shops) if forced else vectors.every_vector(shops, seed))
         with whole_file(dump_cases) as file:
             file.writelines(texts)

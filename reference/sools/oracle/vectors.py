@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from operator import itemgetter
 
 from msgspec import to_builtins
 
@@ -14,6 +14,20 @@ from sools.oracle.cases import HardCase
 from sools.oracle.hard.plan import Workshop
 
 FORCED_BYTES = 990_000
+# Some situations show what no other does, and some add little to the rest.
+WORTH = dict.fromkeys(
+    [
+        *("centre is dropped", "set empties", "centre moves after a drop", "crowd of rivals"),
+        *("dropped function fits best", "widths by a hair"),
+    ],
+    4,
+) | dict.fromkeys(
+    [
+        *("ordinary run", "plain drop", "usual settings", "crowd strays", "staircase"),
+        *("repeated reward", "widths on thresholds", "centre jumps", "faint noise"),
+    ],
+    0.1,
+)
 
 
 def every_vector(workshops: Sequence[Workshop], seed: int) -> Iterator[bytes]:
@@ -23,23 +37,25 @@ def every_vector(workshops: Sequence[Workshop], seed: int) -> Iterator[bytes]:
 
 def forced_vectors(workshops: Sequence[Workshop]) -> Iterator[bytes]:
     """As many named cases with only one legal answer a round as there is room for."""
-    room = FORCED_BYTES
+    ranked = []
     for place, workshop in enumerate(workshops):
-        seen, ranked = Counter[str](), []
-        for case in sorted(map(partial(_trimmed, workshop), workshop.cases(None)), key=_length):
+        seen = Counter[tuple[str, bool]]()
+        cases = [_trimmed(workshop, c) for c in workshop.cases(None) if len(c.rounds) < 500]
+        for case in sorted(cases, key=_size):
             # A second case of one situation is worth less than the first of another.
-            seen[case.reason] += 1
-            ranked.append((_length(case) * seen[case.reason] ** 2, len(ranked), case))
-        share = room // (len(workshops) - place)
-        for *_, case in sorted(ranked):
-            if _length(case) > share:
-                continue
-            if len(text := _written(workshop, case)) <= share and _is_forced(workshop, case):
-                share, room = share - len(text), room - len(text)
-                yield text
+            situation = case.name.partition(",")[0]
+            seen[kind := (situation, "wealth" in case.name)] += 1
+            ranked.append((_size(case) * seen[kind] ** 2 / WORTH.get(situation, 1), place, case))
+    room, chosen = FORCED_BYTES, []
+    for _, place, case in sorted(ranked, key=itemgetter(0)):
+        if _size(case) < room and len(text := _written(workshops[place], case)) <= room:
+            if _is_forced(workshops[place], case):
+                room -= len(text)
+                chosen.append((place, len(case.rounds), text))
+    return (text for *_, text in sorted(chosen))
 
 
-def _length(case: HardCase) -> int:
+def _size(case: HardCase) -> int:
     """A little less than the bytes that it will take."""
     return 70 * len(case.rounds) + len(encode([case.header]))
 

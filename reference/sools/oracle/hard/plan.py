@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from random import Random
@@ -19,7 +19,7 @@ from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 
 MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
 SEEDED_ROUNDS = 3_000
-PATIENCE = (0, 48, 96, 192, 384, 768, 1_536)
+PATIENCE = (0, 36, 48, 72, 96, 144, 192, 288, 384, 768, 1_536)
 ROOM = 5  # rounds that a function must be able to stray for, or δ is made smaller
 
 
@@ -41,17 +41,23 @@ def specimen(reference: Factory) -> Learner:
     return learner
 
 
+@dataclass
 class Workshop:
-    def __init__(
-        self, algorithm: str, tolerance: float, reference: Factory | None, plain: bool = False
-    ) -> None:
-        self.algorithm, self.tolerance, self.plain = algorithm, checked_tolerance(tolerance), plain
-        self.reference = reference or named(algorithm)
-        self.doubles = tolerance <= SINGLE_PRECISION
+    """Builds the cases of one learner."""
+
+    algorithm: str
+    tolerance: float = DEFAULT_TOLERANCE
+    given: Factory | None = None  # the reference, if it is not the algorithm itself
+    plain: bool = False
+    terse: bool = False  # few rounds and few digits matter more than variety
+
+    def __post_init__(self) -> None:
+        self.reference = self.given or named(self.algorithm)
+        self.doubles = checked_tolerance(self.tolerance) <= SINGLE_PRECISION
         self.rules = specimen(self.reference).rules
         self.spent = 0
         self.least_patience: dict[float, int] = {}  # by gap: what its first case needed
-        self.too_fine = 0.0  # a gap that no case is long enough to expose
+        self.too_fine = self.terse / 16  # a gap that no case is long enough to expose
         self.written: list[tuple[Script, Header]] = []
 
     def cases(self, seed: int | None) -> Iterator[HardCase]:
@@ -113,7 +119,7 @@ class Workshop:
                 rounds = len(case.rounds)
                 yield case
             gap /= 2
-        if rounds:
+        if rounds and not self.terse:
             longest = replace(_DEEP, program=sums.longest_run, gap=gap)
             yield from self._case(longest) or self._case(replace(longest, gap=2 * gap))
             yield from self._case(replace(_DEEP, program=sums.early_drop, cast="cf", gap=gap))
@@ -127,7 +133,7 @@ class Workshop:
         warms = (self.rules.bets or self.rules.estimates) and not situation.by_wealth
         least = self.least_patience.get(situation.gap, 0)
         for patience in [p for p in PATIENCE if p >= least] if warms else [0]:
-            if self.spent > MOST_SPENT:
+            if self.spent > MOST_SPENT or (self.terse and patience > 400):
                 break
             script = Script(situation, partial(self.learner, header), self.tolerance, patience)
             try:
@@ -142,16 +148,16 @@ class Workshop:
                 continue
             finally:
                 self.spent += script.spent
-            if warms:
+            if warms and not self.terse:
                 self.least_patience.setdefault(situation.gap, patience)
             self.written.append((script, header))
-            return [stage(random, script, header, scatter)]
+            return [stage(random, script, header, scatter and not self.terse, self.terse)]
         return []
 
     def _header(self, random: Random, situation: Situation) -> Header:
         """The settings, with those that the situation leaves open drawn at random."""
         bound = situation.bound or float(random.choice(EXACT_BOUNDS))
-        delta = situation.delta or random.choice((0.5, 0.75, 0.9)) / (16 if situation.by_wealth else 1)
+        delta = situation.delta or random.choice((0.9,) if self.terse else (0.5, 0.75, 0.9)) / (16 if situation.by_wealth else 1)
         # With more variance, a shallower level would be the first to drop.
         variance = situation.gap / 32 if situation.variance is None else situation.variance
         constant = situation.constant or random.choice((0.3, 0.45, 0.55))

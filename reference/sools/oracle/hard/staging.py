@@ -13,7 +13,7 @@ SCATTER = 300  # contexts
 TAIL = 3  # rounds at any points, after the script
 
 
-def stage(random: Random, script: Script, header: Header, scatter: bool = False) -> HardCase:
+def stage(random: Random, script: Script, header: Header, scatter: bool = False, terse: bool = False) -> HardCase:
     """With `scatter`, the longest block is spread over hundreds of copies of its point."""
     situation, blocks = script.situation, [block for block in script.blocks if block.rounds]
     cast = list(situation.cast)
@@ -43,6 +43,12 @@ def stage(random: Random, script: Script, header: Header, scatter: bool = False)
         shift + action / 256 + sign * random.choice((0, 0.5 - max(c), 0.5 - random.choice(c)))
         for c, (_, action) in zip(columns, places, strict=True)
     ]
+    if terse:  # a context for each point that is played, with no offset, and one rival action
+        del columns[max(map(max, points)) + 1 :]
+        contexts, actions = len(columns), 2
+        places = [(z, (z + rival) % 2) for rival in (0, 1) for z in range(contexts)]
+        offsets = [0.0] * contexts + [sign * 3 / 64] * contexts
+        columns += [tuple(random.randint(0, 2) / 4 for _ in cast) for _ in range(contexts)]
 
     def staged(point: int, value: float) -> float:
         return header.bound * (offsets[point] + sign * round(value / grid) * grid)

@@ -21,7 +21,7 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     ]
     centres = [
         Situation(narrow_lead, "gcfe", ordered=True),
-        Situation(centre_moves_after_a_drop, "hgcfe", ordered=True),
+        Situation(centre_moves_after_a_drop, "hgcfe" + 12 * "h", ordered=True),
         *(Situation(p, "cfeg") for p in (one_large_error, repeated_reward, centre_returns)),
         Situation(centre_jumps, "cfeg"),
     ]
@@ -33,7 +33,6 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     if rules.bets:
         yield from (replace(situation, gap=1 / 2, by_wealth=True) for situation in everywhere)
     yield Situation(narrow_lead, "cfeg", ordered=True)
-    yield Situation(centre_moves_after_a_drop, "hgcfe" + 16 * "h", 1 / 2, ordered=True)
     yield Situation(tied_centres, "cfeg")
     yield Situation(other_level_favours_a_rival, "cfeg", gap=1 / 2, delta=0.02)
     yield Situation(noise_at_other_levels, "cfegh", gap=1 / 2)
@@ -44,7 +43,7 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
         yield Situation(large_constant, constant=1.3)
     if hasattr(rules, "constant") and not rules.estimates:
         yield Situation(level_awakes, gap=1 / 8, constant=0.01)
-    yield Situation(tiny_delta, delta=1e-13)
+    yield Situation(tiny_delta, delta=1e-10)
     yield Situation(large_variance, variance=1.5)
     for bound, gap in [(0.3, 3 / 4), (1.1e-6, 3 / 4), (7e5, 3 / 8)] * doubles:
         yield Situation(awkward_bound, gap=gap, bound=bound)
@@ -244,7 +243,7 @@ def noise_at_other_levels(s: Script) -> None:
 
 
 def centre_moves_after_a_drop(s: Script) -> None:
-    """The first function goes, and the next centre has the old one's place among the survivors."""
+    """Most functions go, and the next centre has the old one's place among the survivors."""
     _contest(s, 1 / 8)
     s.until("h", at(h=1), 0)
     _contest(s, -1 / 4)
