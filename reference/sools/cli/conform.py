@@ -7,13 +7,14 @@ import click
 from sools.cli import entry
 from sools.cli.conform_report import report
 from sools.cli.files import OUTPUT, refuse_shared_files, whole_file
+from sools.cli.options import tolerance_option
 from sools.cli.output import json_option, plural, progress_bar, say, say_json
-from sools.core.learners import LEARNERS
+from sools.core.learners import LEARNERS, named
 from sools.loading import load
 from sools.oracle import conformance, vectors
 from sools.oracle.cases import read_cases
 from sools.oracle.hard.plan import Workshop, specimen
-from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
+from sools.oracle.judge import checked_tolerance
 from sools.oracle.process import program
 from sools.oracle.trial import Trial
 
@@ -22,17 +23,13 @@ from sools.oracle.trial import Trial
 @click.option(
     "--algorithm",
     "algorithms",
-    type=click.Choice(list(LEARNERS)),
+    metavar="NAME",
     multiple=True,
-    help="May be repeated.  [default: all, or the reference's]",
+    help=f"{', '.join(LEARNERS)}. May be repeated.  [default: all, or the reference's]",
 )
 @click.option("--reference", metavar="SPEC", help="Judge by this learner: file.py:Name, or a name.")
 @click.option("--plain", is_flag=True, help="Judge with the definition alone, which is slow.")
-@click.option(
-    "--tolerance",
-    default=DEFAULT_TOLERANCE,
-    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
-)
+@tolerance_option
 @click.option("--seed", default=0, help="Of the cases that are added to the named ones.")
 @click.option("--timeout", default=30.0, help="Seconds to wait for the next answer.")
 @click.option(
@@ -76,7 +73,7 @@ def conform(
         raise click.UsageError("--save needs a folder, not standard output")
     factory = None if reference is None else load(reference)
     trial = Trial(program(command, timeout), checked_tolerance(tolerance), factory, plain)
-    names = [name for name in LEARNERS if name in algorithms]
+    names = [name if factory else named(name).name for name in dict.fromkeys(algorithms)]
     names = names or ([specimen(factory).name] if factory else list(LEARNERS))
 
     if dump_cases:
@@ -93,7 +90,7 @@ def conform(
         if not command:
             return
 
-    cases = read_cases(0 if replay == "-" else replay) if replay else None
+    cases = read_cases(0 if replay == "-" else replay, tolerance) if replay else None
     with progress_bar("Testing", None):
         results = (
             conformance.replay(trial, cases) if cases else conformance.conform(trial, names, seed)

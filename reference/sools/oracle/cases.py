@@ -54,7 +54,7 @@ class HardCase(NamedTuple):
             functions.check_reward(reward, functions.column(context, action), self.header.bound)
 
 
-def read_cases(source: Source) -> list[HardCase]:
+def read_cases(source: Source, tolerance: float) -> list[HardCase]:
     """The cases in a file of headers and rounds. Answers in it are ignored."""
     found: list[tuple[Header, list[Play]]] = []
     with Reader(source) as reader:
@@ -64,6 +64,7 @@ def read_cases(source: Source) -> list[HardCase]:
                 if header.weights:
                     raise ValueError('a case needs "values", not "weights"')
                 functions = header.functions()
+                functions.leeway = max(functions.leeway, tolerance)
                 functions.check_bound(header.bound)
                 found.append((header, []))
                 continue

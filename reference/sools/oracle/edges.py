@@ -21,6 +21,8 @@ class Edges:
 
     def note(self, learner: Learner, tolerance: float) -> None:
         """Look at the step that is now due."""
+        if not self.missing(learner.rules):
+            return
         allowance, tests = Allowance(tolerance), {}
         for ball in learner.balls():
             if ball.rounds:

@@ -1,5 +1,6 @@
 """Making a failure small. Each smaller version gets a fresh start of the candidate."""
 
+import re
 import time
 from collections.abc import Iterator
 
@@ -34,7 +35,8 @@ def shrink(trial: Trial, failure: Failure, seconds: float) -> Failure:
 
 
 def _kind(failure: Failure) -> tuple[str, str]:
-    return failure.case.header.algorithm, failure.breakdown.rule if failure.breakdown else ""
+    """The learner, and the first words of any breakdown but for their numbers."""
+    return failure.case.header.algorithm, re.sub(r"[\d,]", "", str(failure.breakdown))[:30]
 
 
 def _without_a_stretch(length: int) -> Iterator[list[int]]:

@@ -64,7 +64,9 @@ class Workshop:
         names = Counter[str]()
         for case in self.named_cases():
             names[case.name] += 1
-            yield case._replace(name=case.name + f", no. {names[case.name]}" * (names[case.name] > 1))
+            yield case._replace(
+                name=case.name + f", no. {names[case.name]}" * (names[case.name] > 1)
+            )
         if seed is not None:
             yield from self.seeded_cases(Random(seed))
 
@@ -157,7 +159,9 @@ class Workshop:
     def _header(self, random: Random, situation: Situation) -> Header:
         """The settings, with those that the situation leaves open drawn at random."""
         bound = situation.bound or float(random.choice(EXACT_BOUNDS))
-        delta = situation.delta or random.choice((0.9,) if self.terse else (0.5, 0.75, 0.9)) / (16 if situation.by_wealth else 1)
+        delta = situation.delta or random.choice((0.9,) if self.terse else (0.5, 0.75, 0.9)) / (
+            16 if situation.by_wealth else 1
+        )
         # With more variance, a shallower level would be the first to drop.
         variance = situation.gap / 32 if situation.variance is None else situation.variance
         constant = situation.constant or random.choice((0.3, 0.45, 0.55))

@@ -76,7 +76,11 @@ class Script:
     """The learner has always recorded the last round, and not yet taken the step after it."""
 
     def __init__(
-        self, situation: Situation, new: Callable[[FunctionClass], Learner], tolerance: float, patience: int
+        self,
+        situation: Situation,
+        new: Callable[[FunctionClass], Learner],
+        tolerance: float,
+        patience: int,
     ) -> None:
         self.situation, self.gap, self.tolerance = situation, situation.gap, tolerance
         self._new = lambda: new(AnyValues(len(situation.cast)))

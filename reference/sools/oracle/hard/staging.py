@@ -13,7 +13,9 @@ SCATTER = 300  # contexts
 TAIL = 3  # rounds at any points, after the script
 
 
-def stage(random: Random, script: Script, header: Header, scatter: bool = False, terse: bool = False) -> HardCase:
+def stage(
+    random: Random, script: Script, header: Header, scatter: bool = False, terse: bool = False
+) -> HardCase:
     """With `scatter`, the longest block is spread over hundreds of copies of its point."""
     situation, blocks = script.situation, [block for block in script.blocks if block.rounds]
     cast = list(situation.cast)
