@@ -14,7 +14,7 @@ STANDARD = "Algebra and probability are machine-checked, by a kernel over Z3 and
 
 
 def _record(result: "Result") -> dict[str, object]:
-    record = result._asdict() | {"assumes": list(result.assumes)}
+    record = result._asdict() | {"assumes": list(result.assumes), "statement": ""}
     return {key: value for key, value in record.items() if value != ""}
 
 
@@ -35,17 +35,15 @@ def _table(found: list["Result"]) -> Iterator[str]:
 
 def _described(result: "Result") -> dict[str, object]:
     """The statement, the assumptions and the definitions that they use, as text."""
-    from proofs_check.model import model
     from proofs_check.printing import Printer
     from proofs_check.results import CLAIMS
-    from sools.core.learners import named
 
     statement, printer = CLAIMS[result.theorem].statement, Printer()
     if not result.checked:
         return {}
     return {
         "meaning": " ".join((statement.__doc__ or "").split()),
-        "statement": printer.text(statement(model(named(result.learner).definition))),
+        "statement": printer.text(result.statement),
         "assumptions": [f"{name}: {printer.text(each)}" for name, each in result.assumes.items()],
         "definitions": printer.definitions(),
     }

@@ -35,6 +35,15 @@ def _lifted(operation: Callable[..., Any], reflected: bool = False) -> Any:
     return method
 
 
+def _connective(operation: Callable[..., Any]) -> Any:
+    def joined(*parts: Any) -> Any:
+        if not all(part.is_Relational or part.func in (sympy.And, sympy.Or) for part in parts):
+            raise TypeError("& and | may only join comparisons")
+        return operation(*parts)
+
+    return _lifted(joined)
+
+
 def _power(base: Any, exponent: Any) -> Any:
     return (
         _named(symbols.two.symbol)(exponent)
@@ -61,7 +70,7 @@ class Symbolic:
     __truediv__, __rtruediv__ = _lifted(operator.truediv), _lifted(operator.truediv, True)
     __pow__, __rpow__ = _lifted(_power), _lifted(_power, True)
     __neg__, __abs__ = _lifted(operator.neg), _lifted(sympy.Abs)
-    __and__, __or__ = _lifted(sympy.And), _lifted(sympy.Or)
+    __and__, __or__ = _connective(sympy.And), _connective(sympy.Or)
     __eq__, __ne__, __le__ = _lifted(sympy.Eq), _lifted(sympy.Ne), _lifted(sympy.Le)
     __lt__, __ge__, __gt__ = _lifted(sympy.Lt), _lifted(sympy.Ge), _lifted(sympy.Gt)
 
@@ -70,7 +79,7 @@ def _expression(value: Any) -> Any:
     if isinstance(value, Symbolic):
         return value.expression
     if isinstance(value, float):
-        return sympy.Rational(value)  # the very double
+        return sympy.Rational(*value.as_integer_ratio())  # the very double, which must be finite
     if not z3.is_expr(value):
         return sympy.sympify(value, strict=True)
     symbol = sympy.Symbol(value.sexpr())

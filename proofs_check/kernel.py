@@ -128,6 +128,14 @@ def assume(formula: Term) -> Theorem:
     return theorem
 
 
+def discharge(assumption: Theorem, theorem: Theorem) -> Theorem:
+    """The theorem with this assumption as its premise. It must have no variable."""
+    (premise, _), (formula, assumes) = _known(assumption), _known(theorem)
+    if variables(premise):
+        raise Refused("an assumption with variables says more than a premise can")
+    return _make(Implies(premise, formula), assumes - {assumption})
+
+
 def _polynomial(term: Term, unknown: Callable[[Term], Any]) -> Any:
     """A term in sympy, multiplied out. `unknown` stands in for each part that is not arithmetic."""
     if (key := (term.get_id(), unknown)) not in _polynomials:
@@ -173,8 +181,8 @@ def _linear(term: Term) -> Term:
 def prove(goal: Term, *by: Theorem, nonlinear: bool = False) -> Theorem:
     """The goal, if Z3 finds that it follows from these very instances.
 
-    Products are unknowns to it, or else all must be `nonlinear` real arithmetic. Both are
-    decidable, so no proof rests on a lucky heuristic.
+    Products of reals are unknowns to it, or else all must be `nonlinear` real arithmetic. So
+    a proof need not rest on its heuristics for products.
     """
     goal, known = _own(goal), [_known(theorem) for theorem in by]
     denial = And(z3.Not(goal), *(formula for formula, _ in known))

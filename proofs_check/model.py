@@ -19,14 +19,24 @@ best_k = Function("best_k", Int, Real, Int)  # (i, W)
 edge = Function("edge", Int, Int, Int, Real)  # (w, f, t): from f up to the survivors' mean
 
 
-def _levels(rules: Any) -> tuple[Term, Term]:
-    """The first level, and the one after the last. Python's own `range` takes no symbols."""
-    method = type(rules).levels
-    names = method.__globals__ | {"range": lambda *ends: (0, *ends)[-2:] if len(ends) < 3 else None}
-    start, stop = FunctionType(method.__code__, names, closure=method.__closure__)(
-        rules, symbolic(t)
+class _Range:
+    """Python's own `range` takes no symbols. Nothing can be done with this one but return it."""
+
+    def __init__(self, *ends: Any) -> None:
+        start, stop = ends if ends[1:] else (0, *ends)
+        self.start, self.stop = term(start, Int), term(stop, Int)
+
+
+def _with_ranges(method: Any, argument: Any) -> Any:
+    names = method.__globals__ | {"range": _Range}
+    return FunctionType(method.__code__, names, closure=method.__closure__)(
+        method.__self__, argument
     )
-    return term(start, Int), term(stop, Int)
+
+
+@cache
+def _log_wealth(gain: Term) -> Defined:
+    return series("log_wealth", [w, f], s, gain)
 
 
 class Model:
@@ -38,7 +48,9 @@ class Model:
         for name, known in ("tau", tau), ("log", log):  # a formula that has a name can go by it
             if run(getattr(rules, name), *known.over).eq(known.parts[0]):
                 vars(rules)[name] = opaque(known.symbol)
-        first, stop = _levels(rules)
+        if type(levels := _with_ranges(rules.levels, symbolic(t))) is not _Range:
+            raise TypeError("its levels are not a plain range")
+        first, stop = levels.start, levels.stop
         self.levels = self._assume("levels", t >= 1, active(i, t) == And(first <= i, i < stop))
         self.filter = self._assume("filter", i >= first, admits(i, x) == run(rules.admits, i, x))
 
@@ -46,10 +58,10 @@ class Model:
         if self.searches:
             vars(rules)["best_k"] = opaque(best_k)
             best, other = (run(rules.radius_k, i, each, x) for each in (best_k(i, x), k))
-            least = And(best_k(i, x) >= 0, best <= other)
-            self.search = self._assume(
-                "best_k gives the least radius", i >= 1, x >= 0, k >= 0, least
-            )
+            self.whole_k = self._assume("best_k is not negative", i >= 1, x >= 0, best_k(i, x) >= 0)
+            # Among finitely many k there is a least, so no radius can make this contradictory.
+            given = i >= 1, x >= 0, k >= 0, k <= 2 * q(T)
+            self.search = self._assume("best_k gives the least radius", *given, best <= other)
         self.beta = run(rules.radius, i, t, least_loss, in_use(w, t))
         self.radius = self._assume("radius", t >= 1, active(i, t), radius(w, i, t) == self.beta)
 
@@ -57,7 +69,7 @@ class Model:
         self.constant = []
         if "constant" in settings:
             least = min(settings["constant"], definition.least_constant)
-            self.constant = [self._assume("the open constant is large enough", C >= term(least))]
+            self.constant = [assume("a premise", C >= term(least))]  # which `results` discharges
         promises = {
             "bounded": ("no variance exceeds σ²", var(w, s) <= sigma2),
             "constant": ("every variance is σ²", var(w, s) == sigma2),
@@ -69,12 +81,6 @@ class Model:
         ]
         self._variance()
         self._wealth()
-        self._built = True
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if hasattr(self, "_built"):
-            raise AttributeError("a proof may not change the learner that it is about")
-        super().__setattr__(name, value)
 
     def _assume(self, name: str, *parts: Term) -> Theorem:
         theorem = assume(name, *parts)
@@ -84,6 +90,10 @@ class Model:
     def _variance(self) -> None:
         later = first = run(self.rules.first_variance)
         if self.rules.estimates:
+            over = _with_ranges(self.rules.fitted, survivors := object())
+            whole = type(over) is _Range and over.start.eq(Int.cast(0)) and over.stop.eq(N)
+            if not (whole or over is survivors):
+                raise TypeError("its estimate is fitted over neither the set nor the class")
             V = whole_loss(w, fit(w, t), t - 1)
             best = And(in_class(fit(w, t)), Or(Not(G(w, t - 1, f)), V <= whole_loss(w, f, t - 1)))
             self.fit = self._assume(
@@ -103,7 +113,7 @@ class Model:
         self.stake = run(wealth.stake, edge(w, f, s), self.guess, B)
         miss = reward(w, s) - value(w, f, s)
         gain = ln(1 + self.stake * If(miss > B, B, If(miss < -B, -B, miss)))
-        self.log_wealth = series("log_wealth", [w, f], s, gain)
+        self.log_wealth = _log_wealth(gain)
         rich = self.log_wealth(w, f, t - 1) >= run(wealth.limit, self.rules)
         self.wealth = self._assume("wealth test", t >= 1, G(w, t - 1, f), exposed(w, t, f) == rich)
         known = settled(edge(w, f, s), leader(w, s))

@@ -84,7 +84,7 @@ class Printer:
                 )
                 lines.append(f"{self.text(head)} = {body}")
             elif known is two:
-                lines.append("two(k) = 2^k for k ≥ 0, and 1 below")
+                lines.append("two(k) = 2^k")
             else:
                 lines.append(self.text(known.definition.law.formula))
         return lines

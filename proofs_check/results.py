@@ -1,10 +1,11 @@
 """Which statements are checked: proved word for word, from assumptions of their own learner."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from proofs_check import setting, statements
-from proofs_check.kernel import Refused, Term, Theorem
+from proofs_check.kernel import Refused, Term, Theorem, discharge
 from proofs_check.lemmas import count, coverage, paper, regret
 from proofs_check.model import Model, model
 from sools.core.learners import LEARNERS
@@ -41,16 +42,22 @@ class Result(NamedTuple):
     theorem: str
     checked: bool
     assumes: dict[str, Term]
+    statement: Term = None
     fault: str = ""  # the step that failed, and why
+
+
+_untouched = cache(Model)  # no proof is handed these, so none can change what it must prove
 
 
 def check(definition: type[Rules], name: str) -> Result:
     claim = CLAIMS[name]
     try:
-        learner = model(definition)
-        statement, theorem = claim.statement(learner), claim.proof(learner)
+        learner = _untouched(definition)
+        statement, theorem = claim.statement(learner), claim.proof(model(definition))
         if type(theorem) is not Theorem or not theorem.formula.eq(statement):
             raise Refused("what was proved is not the statement")
+        for premise in theorem.assumes & set(learner.constant):
+            theorem = discharge(premise, theorem)
         if not theorem.assumes <= learner.assumed | {claim.action}:
             raise Refused("the proof assumes what this learner may not")
     except (MemoryError, OSError):
@@ -58,11 +65,13 @@ def check(definition: type[Rules], name: str) -> Result:
     except Exception as error:  # changed rules may break a proof in any way
         step = getattr(error, "__notes__", [name])[0]
         reason = error.args[0] if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
-        return Result(definition.name, name, False, {}, f"{step}: {reason}")
-    assumes = {
-        label: each.formula for each, label in setting.NAMES.items() if each in theorem.assumes
-    }
-    return Result(definition.name, name, True, assumes)
+        return Result(definition.name, name, False, {}, fault=f"{step}: {reason}")
+    assumes = {label: a.formula for a, label in setting.NAMES.items() if a in theorem.assumes}
+    return Result(definition.name, name, True, assumes, theorem.formula)
+
+
+def coverage_of(name: str) -> Result:
+    return check(LEARNERS[name].definition, "coverage")
 
 
 def results(claims: dict[str, Claim]) -> Iterator[Result]:

@@ -92,4 +92,5 @@ def every(index: Term, formula: Term) -> Term:
     return Defined(definition, "every", index, formula, worst)(*over)
 
 
-two = Defined(kernel.recur("two", [k], 0, Real.cast(1), _so_far, 2 * _so_far))  # 2^k, for k ≥ 0
+doubled = Defined(kernel.recur("doubled", [k], 0, Real.cast(1), _so_far, 2 * _so_far))
+two = define("two", [k], z3.If(k >= 0, doubled(k), 1 / doubled(-k)))  # 2^k

@@ -278,7 +278,7 @@ def second_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
         wider = algebra(*known, branch(W, k_used, log(small)) <= learner.beta)
         large = algebra(*known, two(k_used) >= t, t >= 1, square(widest) * (t - 1) <= learner.beta)
         return is_inside(
-            learner, [rare], each(k=k_used), order, wider, large, learner.search(x=W, k=0), *trivial
+            learner, [rare], each(k=k_used), order, wider, large, learner.whole_k(x=W), *trivial
         )
     root = sqrt(W * L)
     k_used = pick(root, widest * L, T)

@@ -174,11 +174,14 @@ def log_factor() -> Theorem:
 
 @lemma
 def powers() -> Theorem:
-    goal = And(two(k) >= k + 1, two(k + 1) == 2 * two(k), 4 * two(k) >= (real(k) + 1) * (k + 2))
-    claim, laws = put(goal, (k, k + 1)), (unfold(two(k)), unfold(two(k + 1)))
-    small = [unfold(two(each)) for each in (0, 1)]
-    step = prove(Implies(And(k >= z3.IntVal(0), goal), claim), *laws, *small)
-    return induct(k, 0, goal, prove(put(goal, (k, 0)), *small), step)
+    def sizes(power: Defined) -> Term:
+        return And(power(k) >= k + 1, 4 * power(k) >= (real(k) + 1) * (k + 2))
+
+    goal, law = sizes(doubled), unfold(doubled(k))
+    step = prove(Implies(And(k >= z3.IntVal(0), goal), put(goal, (k, k + 1))), law)
+    grows = induct(k, 0, goal, prove(put(goal, (k, 0)), law(k=0)), step)
+    goal = And(sizes(two), two(k + 1) == 2 * two(k), Implies(k == 0, two(k) == 1))
+    return prove(Implies(k >= 0, goal), grows, law, unfold(two(k)), unfold(two(k + 1)))
 
 
 @lemma
@@ -186,7 +189,7 @@ def halving() -> Theorem:
     now, later = tau(i) == tau.parts[0], tau(i + 1) == put(tau.parts[0], (i, i + 1))
     goal = And(tau(i) > 0, tau(i) <= B, tau(i) * two(i) == B, tau(i) == 2 * tau(i + 1))
     halves = algebra(B > 0, two(i) >= 1, two(i + 1) == 2 * two(i), now, later, goal)
-    first = unfold(two(0)), times(tau(i), two(i) - 1)
+    first = powers()(k=0), times(tau(i), two(i) - 1)
     laws = unfold(tau(i)), unfold(tau(i + 1)), powers()(k=i)
     return prove(
         Implies(i >= 0, And(goal, Implies(i == 0, tau(i) == B))), RANGES, halves, *laws, *first

@@ -123,6 +123,7 @@ def first_widths(learner: Model, given: Term) -> Theorem:
     if rules.estimates:
         slope, price = estimate_constants(learner)
         variance, surplus, ruled = slope * sigma2, sqrt(4 * weight * price), estimate_below(learner)
+    # Count each band. Its first `early` rounds are excused, and then its radius is at most `most`.
     steady = put(factor, (in_use(w, t), variance), (tau(level), 2 * tau(i)))
     spread, tilt = put(steady, (tau(i), 0)), put(steady, (tau(i), 1)) - put(steady, (tau(i), 0))
     extra = surplus * B * L
@@ -161,7 +162,9 @@ def first_widths(learner: Model, given: Term) -> Theorem:
         times(tau(level) - 2 * tau(i), B * L),
     )
     counts = band_count(learner, given, most, early, ruled, late, *grows, *logs, *signs, *facts)
-    d, root = dimension, sqrt(calls_of(value, "sqrt", T).arg(0))
+
+    # Bring the counts to the form a/τ_i² + b/τ_i + d, and compare their sum with the bound.
+    d, root = dimension, calls_of(value, "sqrt", T)
     a_, b_ = 4 * d * L * spread, d * (4 * L * tilt + 2 * extra)
     hypothesis = put(each_count, (a, a_), (b, b_), (c, d))
     known = counts.formula.arg(1)
@@ -171,7 +174,7 @@ def first_widths(learner: Model, given: Term) -> Theorem:
         times(early * tau(i) - extra, d * tau(i)),
     )
     each = for_every(given, hypothesis, counts, *scale, *undo, *signs, logs[1], *facts)
-    lead = put(value, (root, root)) - put(value, (root, 0))
+    lead = value - put(value, (root, 0))
     signs += (
         times(d, L),
         times(d * L, spread),

@@ -136,6 +136,14 @@ def test_another_learner_breaks_an_assumption():
     assert verdicts(paper.KnownVariance, full_tree(tight.KnownVariance, 0))[1] == {"radius"}
 
 
+def test_a_poor_search_for_k_breaks_an_assumption():
+    class Hasty(tight.UnknownVariance):
+        def best_k(self, i, W):
+            return 0
+
+    assert verdicts(Hasty, full_tree(Hasty, 0), count=300)[1] == {"best_k gives the least radius"}
+
+
 def test_noise_with_a_mean_breaks_an_assumption():
     rules, table, truth = instance(tight.UnknownVariance, 0, 0)
     world = World(rules, table, truth, 3, lambda t: [(rules.B, 0.5), (-rules.B / 2, 0.5)])

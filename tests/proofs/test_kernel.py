@@ -97,6 +97,14 @@ def test_an_assumption_follows_every_rule():
     assert kernel.induct(n, 0, goal, base, step)(n=3).assumes == {assumed}
 
 
+def test_only_an_assumption_with_no_variable_becomes_a_premise():
+    closed, general = kernel.assume(constant > 1), kernel.assume(x > 0)
+    theorem = kernel.discharge(closed, prove(constant > 0, closed))
+    assert theorem.formula.eq(Implies(constant > 1, constant > 0)) and not theorem.assumes
+    with pytest.raises(Refused):
+        kernel.discharge(general, prove(FALSE, general(x=0)))
+
+
 def test_an_instance_changes_all_variables_at_once_and_no_constant():
     assert prove(Implies(x < y, x <= y))(x=y, y=x).formula.eq(Implies(y < x, y <= x))
     fact = kernel.assume(constant > 0)

@@ -12,11 +12,13 @@ import z3
 from proofs_check import kernel, results, setting, statements, tactics
 from proofs_check.lemmas import coverage, martingales
 from proofs_check.lemmas.regret import regret_within
-from proofs_check.model import model
+from proofs_check.model import best_k, model
 from proofs_check.printing import Printer
 from proofs_check.results import CLAIMS, check
+from proofs_check.symbols import two
 from sools.core.learners import LEARNERS
 from sools.definition import paper, tight, wealth
+from sools.definition.rules import Regret
 from sools.theory import bounds
 
 PINNED = Path(__file__).with_name("pinned.txt")
@@ -43,8 +45,7 @@ def test_every_lemma_and_assumption_is_used(found):
 def listing(found):
     printer, users = Printer(), {}
     for result in found:
-        statement = CLAIMS[result.theorem].statement(model(LEARNERS[result.learner].definition))
-        users.setdefault(f"PROVED {result.theorem}: {printer.text(statement)}", {})[
+        users.setdefault(f"PROVED {result.theorem}: {printer.text(result.statement)}", {})[
             result.learner
         ] = None
         for name, formula in result.assumes.items():
@@ -198,6 +199,48 @@ def test_a_cut_formula_is_refused(monkeypatch, module, function, old, new, kind,
     assert not check(variant(kind), theorem).checked
 
 
+@pytest.mark.parametrize(
+    ("kind", "method", "old", "new"),
+    [
+        (tight.OptimisticLeastSquares, "radius", "return", "return 2 ** (i - 3) *"),
+        (tight.OptimisticLeastSquares, "radius", "return", "return (t & 1) *"),
+        (tight.OptimisticLeastSquares, "radius", "return", "return -float('inf') +"),
+        (tight.KnownVariance, "levels", "+ 1)", "+ 1)[::-1]"),
+        (tight.KnownVariance, "levels", "+ 1)", "+ 1, 0, -1)"),
+        (tight.KnownVariance, "levels", "range(deepest_level(t) + 1)", "[0, deepest_level(t)]"),
+        (tight.EstimatedVariance, "fitted", "return G", "return G[:1]"),
+        (tight.UnknownVariance, "margin", "return", "return 1 / scale + 0 *"),
+    ],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_code_that_is_easy_to_misread_is_refused(kind, method, old, new):
+    assert not check(variant(kind, method, old, new), "coverage").checked
+
+
+def test_no_radius_makes_the_search_for_k_contradictory():
+    falling = model(variant(tight.UnknownVariance, "margin", "return", "return 1 / scale + 0 *"))
+    best = best_k(1, 0)
+    halves = tactics.algebra(
+        two(best) >= 1, two(best + 1) == 2 * two(best), 1 / two(best + 1) < 1 / two(best)
+    )
+    facts = falling.search(i=1, x=0, k=best + 1), falling.whole_k(i=1, x=0), halves
+    tactics.show(best >= 2 * statements.depth, *facts)
+    with pytest.raises(kernel.Refused):
+        tactics.show(z3.BoolVal(False), *facts)
+
+
+def test_a_proof_cannot_change_its_statement(monkeypatch):
+    def meddling(learner):
+        vars(learner.rules)["regret"] = lambda T, q: Regret("B√(dLT)", 1, 0, 0, 0, failure=1000)
+        return kernel.prove(statements.optimistic_regret(learner), setting.RANGES)
+
+    monkeypatch.setitem(CLAIMS, "regret", CLAIMS["regret"]._replace(proof=meddling))
+    kind = variant(tight.OptimisticLeastSquares)
+    before = statements.optimistic_regret(results._untouched(kind))
+    assert not check(kind, "regret").checked
+    assert statements.optimistic_regret(results._untouched(kind)).eq(before)
+
+
 def test_a_looser_sieve_is_refused():
     played = setting.value(setting.w, setting.low(setting.w, setting.t), setting.t)
     loose = setting.top(setting.w, setting.t) - played <= 2.01 * setting.width(setting.w, setting.t)
@@ -232,7 +275,7 @@ def from_two_radii(learner):
         (from_two_radii, "assumes what"),
         (lambda learner: kernel.assume(statements.coverage(learner)), "assumes what"),
         (lambda learner: setting.assume("radius", statements.coverage(learner)), "assumes what"),
-        (with_a_new_assumption, "may not change"),
+        (with_a_new_assumption, "assumes what"),
         (lambda learner: kernel.prove(z3.BoolVal(True)), "not the statement"),
         (lambda learner: Forged(), "not the statement"),
         (lambda learner: kernel.Theorem(), "did not make"),

@@ -168,7 +168,7 @@ class World:
         if known.kind == "sum":
             return self.sum(known, arguments[:-1], arguments[-1])
         if known.symbol.name().startswith("two#"):
-            return 2 ** max(arguments[0], 0)
+            return 2 ** arguments[0]
         given = dict(zip(_parameters(known), arguments, strict=True))
         if known.kind == "value":
             return compiled(known.parts[0])(self, given)
