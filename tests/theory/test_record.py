@@ -16,7 +16,7 @@ from sools import (
     paper,
 )
 from sools.core.learners import LEARNERS, build
-from sools.theory import Recorder, check_run
+from sools.theory import Recorder, check_run, guarantees
 from sools.theory.eluder import linear_bound
 from sools.theory.points import Points
 from tests.theory.broken_learners import (
@@ -173,7 +173,8 @@ def on_features(functions, contexts, means):
     return recorder.finish()
 
 
-def test_a_linear_class_keeps_its_features_and_gets_the_report_of_its_table():
+def test_a_linear_class_keeps_its_features_and_gets_the_report_of_its_table(monkeypatch):
+    monkeypatch.setattr(guarantees, "BLOCK", 8 * 5 * 3)  # the table just fits
     weights, features = wholes(0, 16, 8, 2) / 32, wholes(1, 16, 5, 3, 2) / 16
     table, order = np.einsum("fd,xad->fxa", weights, features), np.arange(300) % 5
     run = on_features(FunctionClass.linear(weights, 3), features[order], table[0, order])
