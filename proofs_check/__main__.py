@@ -46,6 +46,7 @@ def _described(result: "Result") -> dict[str, object]:
         "statement": printer.text(result.statement),
         "assumptions": [f"{name}: {printer.text(each)}" for name, each in result.assumes.items()],
         "definitions": printer.definitions(),
+        "symbols": printer.symbols(),
     }
 
 

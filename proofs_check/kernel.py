@@ -209,7 +209,8 @@ def induct(n: Term, start: int, goal: Term, base: Theorem, step: Theorem) -> The
 def _fresh(name: str, over: Sequence[Term], bound: Sequence[Term], sort: Any, *terms: Term) -> Term:
     """A new function at `over`, which with `bound` must be all the variables of the terms."""
     listed = _distinct_variables([*over, *bound])
-    if len(variables(*listed, *terms)) > len(listed) or not name.isidentifier():
+    plain = type(name) is str and name.isidentifier()
+    if len(variables(*listed, *terms)) > len(listed) or not plain:
         raise Refused(f"{name}: a definition needs a plain name, and all its variables listed")
     _spoken_for.update(*(_scan(term)[1] for term in terms))
     name = next(new for k in count() if (new := f"{name}#{k}") not in _spoken_for)

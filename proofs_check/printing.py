@@ -22,6 +22,28 @@ _INFIX = {  # the sign, and how tightly it binds
     z3.Z3_OP_DIV: ("/", 6),
 }
 _TIGHTEST = 7
+_MEANINGS = {
+    "paths": "the number of ways in which a run can go; w is one of them",
+    "p": "p(w) is the probability of w",
+    "past": "past(w, t) stands for all paths that agree with w until r_t is seen",
+    "value": "value(w, f, t) is f(x_t, a_t), for f = 1 … N",
+    "ideal": "ideal(w, f, t) is the greatest f(x_t, a) on offer",
+    "U*": "U*(w, t) is the greatest value on offer over G_t",
+    "r": "r(w, t) is the reward",
+    "var": "var(w, t) is σ_t²",
+    "G": "G(w, t, f) says that f is in G_t",
+    "ω": "ω(w, t) is the width of round t",
+    "high": "high(w, t) and low(w, t) are the survivors that attain ω_t",
+    "active": "active(i, t) says that level i is active in round t",
+    "admits": "admits(i, x) says that level i learns from a round of width x",
+    "β": "β(w, i, t) and centre(w, i, t) are level i's radius and centre in round t",
+    "σ²_in_use": "σ²_in_use(w, t) is the variance that the radius is given, or its estimate",
+    "fit": "fit(w, t) is the function whose loss gives the estimate",
+    "exposed": "exposed(w, t, f) says that the wealth test drops f in round t",
+    "leader": "leader(w, t) is the survivor with the least loss",
+    "edge": "edge(w, f, t) is the survivors' weighted mean, less f's value",
+    "e": "e(ε) is the length of the longest ε-independent sequence; dim is the eluder dimension",
+}
 
 
 class Printer:
@@ -29,6 +51,7 @@ class Printer:
 
     def __init__(self) -> None:
         self.met: list[Defined] = []
+        self.names: set[str] = set()
 
     def text(self, term: Term, outer: int = 0) -> str:
         kind, parts = term.decl().kind(), term.children()
@@ -54,6 +77,7 @@ class Printer:
         return self._call(term)
 
     def _call(self, term: Term) -> str:
+        self.names.add(term.decl().name())
         name, parts = term.decl().name().lstrip("?"), term.children()
         if name == "bit_length" and z3.is_const(last := z3.simplify(parts[0] + 1)):
             return f"q({self.text(last)})"
@@ -71,6 +95,11 @@ class Printer:
         if str(last) == "paths" and z3.is_app_of(body, z3.Z3_OP_ITE):
             return f"Pr[{self.text(body.arg(0))}]"
         return f"Σ[{self.text(index)} = 1 … {self.text(last)}]({self.text(body)})"
+
+    def symbols(self) -> list[str]:
+        free = ", ".join(sorted(name[1:] for name in self.names if name.startswith("?")))
+        meanings = [meaning for name, meaning in _MEANINGS.items() if name in self.names]
+        return [f"each formula holds for all values of {free}; all else is fixed", *meanings]
 
     def definitions(self) -> list[str]:
         lines = ["q(t) = bit_length(t − 1)"]

@@ -5,10 +5,12 @@ from dataclasses import fields
 
 import pytest
 
-from proofs_check import setting
+from proofs_check import setting, statements
 from proofs_check.model import model
 from sools.core.learners import LEARNERS
 from sools.definition import paper, tight
+from sools.theory import bounds
+from sools.theory.eluder.definition import dimension_by_definition
 from tests.proofs.worlds import POINTS, World, compiled
 
 OF_THE_WHOLE_TREE = {"noise has mean 0 given the past"}
@@ -134,6 +136,24 @@ def test_another_loop_breaks_an_assumption(loop, assumption):
 
 def test_another_learner_breaks_an_assumption():
     assert verdicts(paper.KnownVariance, full_tree(tight.KnownVariance, 0))[1] == {"radius"}
+
+
+def test_code_that_tells_symbols_from_numbers_breaks_an_assumption():
+    class TwoFaced(tight.OptimisticLeastSquares):
+        def radius(self, i, t, W, variance):
+            return super().radius(i, t, W, variance) / (8 if isinstance(t, int) else 1)
+
+    assert verdicts(TwoFaced, full_tree(TwoFaced, 0))[1] == {"radius"}
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_proved_bound_is_the_one_computed_on_numbers(name):
+    world, kind = full_tree(LEARNERS[name].definition, 0), LEARNERS[name].definition
+    rules, T, q, variance = world.rules, world.T, 2, world.rules.B**2 / 4
+    d = dimension_by_definition(world.table, rules.tau(q))
+    reported = bounds.regret(rules, rules.regret(T, q), T, q, d, variance, T * variance)
+    proved, _ = statements.bound(model(kind))
+    assert d > 0 and compiled(proved)(world, {"?w": 1}) == pytest.approx(reported)
 
 
 def test_a_poor_search_for_k_breaks_an_assumption():

@@ -58,6 +58,11 @@ def test_running_out_of_resources_is_a_failure(monkeypatch):
         prove(claim, nonlinear=True)
 
 
+class Disguised(str):
+    def __format__(self, _):
+        return "?variable"
+
+
 class Forged(Theorem):
     formula, assumes = FALSE, frozenset()
 
@@ -134,6 +139,7 @@ def test_induction_is_over_an_integer_variable(index):
         lambda: kernel.define("shadowed", [n], n, [n]),
         lambda: kernel.define("pattern", [x * x], x),
         lambda: kernel.define("?variable", [], z3.RealVal(1)),
+        lambda: kernel.define(Disguised("plain"), [], z3.RealVal(1)),
         lambda: kernel.choose("hidden", [], x, x == y),
         lambda: kernel.choose("shadowed", [x], x, x > 0),
         lambda: kernel.recur("hidden", [n], 0, x, y, y),
