@@ -166,6 +166,7 @@ SIX, FULL = 0.123457, 1 / 3
         ({"values": [0], "rewards": [-1.23457, 0.5]}, {"reward": 5e-6}),
         ({"values": [0], "rewards": [0.123456789012345]}, {"reward": 5e-16}),
         ({"values": [0], "widths": [SIX]}, {}),
+        ({"values": [SIX], "delta": 2**-6}, {"value": 5e-7, "setting": 5e-7, "variance": 5e-7}),
         ({"values": [0], "rewards": [0.000123], "widths": [0.015625]}, {"reward": 5e-7}),
         ({"values": [0], "widths": [0.0, 0.5], "inexact": True}, {"width": 5e-7}),
         ({"values": [0.123], "delta": 1e-9}, {"value": 5e-4, "setting": 5e-6}),
@@ -228,6 +229,15 @@ def test_strays_count_only_if_the_widths_may_have_been_rounded(given, count):
 
 def test_a_width_is_blurred_by_the_tolerance_and_by_its_two_values():
     assert rounding_of([SIX], tolerance=1e-8, bound=4).blur == exactly(4e-8 + 1e-6)
+
+
+def test_zero_is_printed_with_no_decimals():
+    assert spelling(0.0).error() == 0.5
+
+
+def test_the_estimate_is_kept_until_there_is_new_evidence():
+    rounding = rounding_of([SIX], widths=[FULL])
+    assert rounding.allowance() is rounding.allowance()
 
 
 def test_a_dot_product_rounds_once_a_term():

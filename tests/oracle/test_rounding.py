@@ -153,13 +153,14 @@ def test_the_digits_of_weights_and_features_count():
 
 
 def test_the_digits_of_a_width_do_not_excuse_a_choice():
-    first = header([[[0, 0]], [[0.125, 0.125 + 2**-13]]], delta=1 / 3)
-    assert outcome([first, played(0, choice=1, width=0.1251), played(0)]) == "violation"
+    lines = [header([[[0, 0]], [[0.125, 0.125 + 2**-22]]]), played(0, action=1, width=0.125)]
+    assert (outcome(lines), outcome([*lines, played(0)])) == ("undecided", "violation")
 
 
 def test_the_excuse_for_passing_the_bound_scales_with_it():
     first = header([[[0]], [[3333.34]]], bound=3333.33)
-    assert outcome([first, played(0)]) == "undecided"
+    with pytest.raises(Undecided, match="cannot judge round 1,"):
+        judged([first, played(0)])
     with pytest.raises(ValueError, match="beyond the bound"):
         judged([first | {"values": [[[0]], [[3333.39]]]}, played(0)])
 
@@ -176,8 +177,9 @@ def test_the_first_stray_is_named_only_if_the_strays_are_needed():
     with pytest.raises(Undecided, match="round 1's width"):
         judged([first, played(0.5, context=1, width=0.25), *rounds])
     first, *rounds = on_the_radius(0.857143, 2e-6, 8)
+    first["values"] = [[[0], [0]], [[0.857143], [0.000244141]]]
     with pytest.raises(Undecided, match="too few digits"):
-        judged([first, *rounds])
+        judged([first, played(0, context=1, width=0.000244141), *rounds])
 
 
 def test_a_stray_is_noted_with_its_error_and_samples_are_bounded(monkeypatch):
@@ -190,3 +192,9 @@ def test_a_stray_is_noted_with_its_error_and_samples_are_bounded(monkeypatch):
         assert len(judge._rounding.widths) == (min(t + 1, 3) if t <= 5 else min(t - 2, 6))
     assert (len(judge._rounding.rewards), len(judge._rounding.features)) == (3, 3)
     assert judge._rounding.strays == {2: (1, 4, 1, 4)}
+
+
+def test_a_threshold_could_explain_a_wrong_width_only_through_an_unreported_step():
+    lines = [header([[[0]], [[0.5]]]), played(0, width=0.5), played(0, width=0.25)]
+    assert judged(lines).violation.hints == []
+    assert "In round 1 the width 0.5" in judged(without("eliminated", lines)).violation.hints[0]

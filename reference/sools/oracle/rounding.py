@@ -83,7 +83,7 @@ class Rounding:
         self.unsure_sides = False  # of a threshold, whatever the digits show
         self.strays: dict[float, Stray] = {}  # by threshold
         self.blur = tolerance * header.bound + 2 * _printing_error(self.values, self.values)
-        self._cut = False  # some numbers lost digits in printing
+        self._cut: bool  # some numbers lost digits in printing
         self._known: tuple[object, Allowance] = None, Allowance(0)
 
     def allowance(self) -> Allowance:
