@@ -23,7 +23,7 @@ _INFIX = {  # the sign, and how tightly it binds
 }
 _TIGHTEST = 7
 _MEANINGS = {
-    "paths": "the number of ways in which a run can go; w is one of them",
+    "paths": "paths is the number of ways in which a run can go; w is one of them",
     "p": "p(w) is the probability of w",
     "past": "past(w, t) stands for all paths that agree with w until r_t is seen",
     "value": "value(w, f, t) is f(x_t, a_t), for f = 1 … N",

@@ -18,7 +18,7 @@ def variable(names: str, sort: Any) -> list[Term]:
     return [Const(f"?{name}", sort) for name in names.split()]
 
 
-w, f, g, h = variable("w f g h", Int)  # a path, which is one way for a run to go; and functions
+w, f, g = variable("w f g", Int)  # a path, which is one way for a run to go; and functions
 s, t, n = variable("s t n", Int)  # rounds
 i, j, k, m, d, K = variable("i j k m d K", Int)  # a level, and other whole numbers
 a, b, c, r, u, v, x, y, z, eps = variable("a b c r u v x y z eps", Real)
