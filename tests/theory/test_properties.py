@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sools import eluder_dimension, paper
@@ -14,7 +14,7 @@ from sools.core.learners import LEARNERS
 from sools.core.levels import LEVELS, band, deepest_level, threshold
 from sools.strategies import biting_cases, hostile_cases, realizable_cases, tight_cases
 from sools.theory import check_run
-from tests.theory.broken_learners import lazy, sieved
+from tests.theory.broken_learners import HIDDEN_ARM, WIDE_GAP, lazy, sieved
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
 kinds = st.sampled_from(list(LEARNERS.values()))
@@ -172,6 +172,7 @@ def test_the_sieve_keeps_every_invariant(effort):
 
     @settings(max_examples=20 * effort)
     @given(kinds, own_cases)
+    @example(paper.UnknownVariance, replace(HIDDEN_ARM, truth=0))
     def holds(kind, case):
         run = case.play(sieved(kind))
         report = check_run(run)
@@ -238,6 +239,7 @@ def test_a_choice_is_within_its_width_of_the_best_for_every_survivor(widths):
     ratios = []
 
     @given(kinds, any_case)
+    @example(paper.KnownVariance, HIDDEN_ARM)
     def holds(kind, case):
         learner, values = case.learner(sieved(kind) if widths == 2 else kind), np.array(case.values)
         seen = set()
@@ -264,6 +266,7 @@ def test_count_bound_holds_on_the_last_half_of_a_band(name, effort):
 
     @settings(max_examples=15 * effort)
     @given(any_case)
+    @example(WIDE_GAP)
     def holds(case):
         run = case.play(LEARNERS[name])
         late_bands = np.zeros_like(run.bands)
@@ -283,4 +286,4 @@ def test_count_bound_holds_on_the_last_half_of_a_band(name, effort):
         assert [bug for bug in report.bugs if bug.band] == []
 
     holds()
-    assert any(gains) or name.startswith("paper")  # whose L grows
+    assert any(gains)

@@ -129,11 +129,9 @@ class LiveLearner(RuleBasedStateMachine):
             self.shrank.append(bool(run.changes))
 
 
-@pytest.mark.parametrize("name", LEARNERS)
-def test_a_live_learner_keeps_its_invariants(name, effort):
+def test_a_live_learner_keeps_its_invariants(effort):
     shrank = []
-    run_state_machine_as_test(
-        lambda: LiveLearner(LEARNERS[name], shrank),
-        settings=settings(max_examples=6 * effort, stateful_step_count=12),
-    )
+    for kind in LEARNERS.values():
+        steps = settings(max_examples=6 * effort, stateful_step_count=12)
+        run_state_machine_as_test(lambda kind=kind: LiveLearner(kind, shrank), settings=steps)
     assert np.mean(shrank) >= 1 / 2, "most examples dropped nothing"
