@@ -1,4 +1,4 @@
-"""All eight learners in plain floats, as a stranger might write them. `variants` edits this text."""
+"""All eight learners in plain floats, as a stranger might write them. `variants` edits this."""
 
 import json
 import sys

@@ -183,6 +183,13 @@ BUGS = {
         (*PAPER, ESTIMATED, *OUR_SECOND), TICK, TICK + "        self.last = self.admitting(width) if width else []\n",
         RADIUS, f"level.beta = {RADIUS} if i in self.last or 'beta' not in vars(level) else level.beta",
     ),
+    "radius kept until the level admits a round": (
+        (*P_FIRST, ESTIMATED), TICK, TICK + "        self.last = self.admitting(width)\n",
+        RADIUS, f"level.beta = {RADIUS} if i in self.last else level.beta",
+    ),
+    "absolute epsilon in the centre": (ALL, CENTRE, "min(G, key=lambda g: level.loss[g] - 1e-12 * (g == level.centre))"),
+    "absolute epsilon in the choice": (ALL, CHOICE, "[s >= max(scores) - 1e-12 for s in scores].index(True)"),
+    "absolute epsilon in the stake": (BETTING, "(v + B * abs", "(v + 1e-14 + B * abs"),
     # Misreadings of the paper
     "t counts rewards": (PAPER, "t, threshold = self.t,", "t, threshold = self.t - 1,"),
     "t is a round ahead": (PAPER, "t, threshold = self.t,", "t, threshold = self.t + 1,"),

@@ -48,10 +48,10 @@ def forced_vectors(workshops: Sequence[Workshop]) -> Iterator[bytes]:
             ranked.append((_size(case) * seen[kind] ** 2 / WORTH.get(situation, 1), place, case))
     room, chosen = FORCED_BYTES, []
     for _, place, case in sorted(ranked, key=itemgetter(0)):
-        if _size(case) < room and len(text := _written(workshops[place], case)) <= room:
-            if _is_forced(workshops[place], case):
-                room -= len(text)
-                chosen.append((place, len(case.rounds), text))
+        text = _written(workshops[place], case) if _size(case) < room else b""
+        if 0 < len(text) <= room and _is_forced(workshops[place], case):
+            room -= len(text)
+            chosen.append((place, len(case.rounds), text))
     return (text for *_, text in sorted(chosen))
 
 

@@ -77,7 +77,7 @@ class Workshop:
     def named_cases(self) -> Iterator[HardCase]:
         settings = Situation(sums.plain_drop)
         yield runs.first_case(self._header(Random(0), settings), self.doubles)
-        yield runs.close_choices(self._header(Random(1), settings), self.doubles)
+        yield runs.close_choices(self._header(Random(1), replace(settings, bound=2**-20)), self.doubles)
         yield runs.many_actions(self._header(Random(2), settings))
         yield from self._ordinary_runs(Random(3))
         yield from self._ladder()

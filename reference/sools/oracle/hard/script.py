@@ -102,7 +102,7 @@ class Script:
         return WEALTH if self.situation.by_wealth else self.level(gap or self.gap)
 
     def warm_up(self) -> None:
-        """Let an estimate settle, or make the bettors lose, so that they leave a drop to a level."""
+        """Let an estimate settle, or make the bettors lose, so that a level decides a drop."""
         self.play(at(), 0, rounds=self.patience)
         if self.rules.bets and self.patience:
             # The lead changes hands in every round, so each bet is on the wrong side.

@@ -19,7 +19,7 @@ def situations(rules: Rules) -> Iterator[Situation]:
     if rules.bets:
         yield Situation(centre_is_exposed, "gcfeh", 1 / 2, other_gap=1 / 8)
     if rules.estimates:
-        yield from (Situation(estimate_falls, gap=gap, constant=1) for gap in (1, 1 / 2))
+        yield from (Situation(estimate_falls, "cfeg", gap, constant=1) for gap in (1, 1 / 2))
         yield Situation(estimate_is_held, constant=1)
 
 
@@ -29,12 +29,15 @@ def _shelter(s: Script, reward: float, test: int) -> None:
     block = s.play(point, 5 / 16 * s.gap, rounds=rounds)
     s.until("g", at(g=s.situation.other_gap), reward)
     require(s.objections("g") == {test} and not s.objections("h") and not s.objections("c"))
-    s.play(at(), 0)
-    s.sharpen(block)
+    # The next round has width 0, or else is too wide for the level.
+    s.play(at(h=s.situation.other_gap * (s.situation.other_gap > s.gap)), 0)
+    require(s.level(s.gap) in s.objections("f"))
+    if test != WEALTH:  # to move the twins would change the bets
+        s.sharpen(block)
 
 
 def centre_is_dropped(s: Script) -> None:
-    """One level drops another's centre. Those that it sheltered go a round later, at width 0."""
+    """One level drops another's centre. Those that it sheltered go a round later."""
     _shelter(s, 7 / 16 * s.situation.other_gap, s.level(s.situation.other_gap))
 
 
@@ -54,10 +57,10 @@ def set_empties(s: Script) -> None:
 
 
 def estimate_falls(s: Script) -> None:
-    """Rounds of width 0 lower the estimate of the variance, until a function is outside."""
+    """Rounds that add no distance lower the estimate of the variance, until one is outside."""
     point = at(f=s.gap)
     block = s.play(point, 0, rounds=int(0.8 * s.room("f", point, 0)))
-    s.until("f", at(), 0)
+    s.until("f", at(g=9 / 16 * (s.gap < 1)), 0)
     s.sharpen(block)
 
 

@@ -43,10 +43,12 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
         yield Situation(large_constant, constant=1.3)
     if hasattr(rules, "constant") and not rules.estimates:
         yield Situation(level_awakes, gap=1 / 8, constant=0.01)
-    yield Situation(tiny_delta, delta=1e-10)
+    yield Situation(tiny_delta, delta=1e-13)
     yield Situation(large_variance, variance=1.5)
     for bound, gap in [(0.3, 3 / 4), (1.1e-6, 3 / 4), (7e5, 3 / 8)] * doubles:
-        yield Situation(awkward_bound, gap=gap, bound=bound)
+        yield Situation(awkward_bound, "gcfe", gap, bound=bound, ordered=True)
+        if rules.bets:
+            yield Situation(awkward_bound, "gcfe", gap, by_wealth=True, bound=bound)
     yield Situation(late_move, "cfeg", layout=(300, 2), cold=True)
     yield Situation(crowd_of_rivals, "g" * CROWD + "cfe", ordered=True)
     yield Situation(crowd_strays, "fe" * (CROWD // 2) + "c", ordered=True)
@@ -107,7 +109,8 @@ def large_variance(s: Script) -> None:
 
 def awkward_bound(s: Script) -> None:
     """B is far from 1, and no power of two."""
-    s.edge()
+    _contest(s, 1 / 16, -1 / 8)
+    s.edge(-1 / 8, 1 / 8)
 
 
 def crowd_strays(s: Script) -> None:
@@ -282,7 +285,7 @@ def longest_run(s: Script) -> None:
 
 
 def late_level(s: Script) -> None:
-    """A level becomes active after a drop has changed the widths of rounds that it looks back on."""
+    """A level becomes active after a drop has changed the widths of the rounds in its past."""
     waiting = s.room("g", at(g=1), 0) + 3
     while s.level(s.gap) in s.rules.levels(waiting):
         require(s.gap > 1 / LONGEST)
