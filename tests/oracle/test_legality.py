@@ -67,7 +67,9 @@ def test_copies_of_a_centre_are_tried_once_and_the_rest_count_towards_a_limit(mo
         centres(learner, wide)
     assert legality.centres_disagree(learner, [learner.ball(0)], wide)
     monkeypatch.setattr(legality, "MOST_TERMS", 0)
-    assert not legality.is_forced(learner_of([0, 1], [1.5], reward=0.5), EXACT)
+    learner = learner_of([0, 1], [1.5], reward=0.5)
+    assert not legality.is_forced(learner, EXACT)
+    assert legality.centres_disagree(learner, learner.balls(), EXACT)
 
 
 @pytest.mark.parametrize(("radius", "disagree"), [(0.5, True), (1.5, False)])
@@ -91,5 +93,5 @@ def test_combinations_of_centres_count_towards_a_limit(monkeypatch):
 def test_a_wrong_drop_is_shown_against_the_first_fitting_centre_of_the_closest_level():
     numbers = fault(learner_of([0, 0.25, 0.5], [0.75, 0.5]), 1).numbers
     assert (numbers["function"], numbers["level"], numbers["radius"]) == (1, 1, 0.5)
-    numbers = fault(learner_of([0, 0.5, 1], [1, 1], reward=0.25), 1).numbers
+    numbers = fault(learner_of([0.5, 0, 1, -0.5], [1.5], reward=0.25), 2).numbers
     assert (numbers["centre"], numbers["distance"]) == (0, 0.25)

@@ -120,7 +120,7 @@ def fault(learner: Learner, dropped: Mask, allowance: Allowance) -> Violation | 
 
     if (wrong := unexplained & ~droppable).any():
         tightest = max(
-            (ball for ball in fitting if ball.radius > 0),
+            fitting,  # none has radius 0, as that would explain any drop
             key=lambda ball: np.asarray(ball.distances)[wrong.argmax()] / ball.radius,
             default=None,
         )
