@@ -7,7 +7,7 @@ from typing import Any
 
 from z3 import And, Function, If, Not, Or
 
-from proofs_check.formulas import opaque, run, symbolic, term
+from proofs_check.formulas import Symbolic, opaque, run, symbolic, term
 from proofs_check.kernel import Term, Theorem
 from proofs_check.setting import *
 from proofs_check.symbols import *
@@ -25,6 +25,8 @@ class _Range:
     def __init__(self, *ends: Any) -> None:
         start, stop = ends if ends[1:] else (0, *ends)
         self.start, self.stop = term(start, Int), term(stop, Int)
+
+    __bool__ = Symbolic.__bool__
 
 
 def _with_ranges(method: Any, argument: Any) -> Any:

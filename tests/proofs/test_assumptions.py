@@ -8,7 +8,8 @@ import pytest
 from proofs_check import setting, statements
 from proofs_check.model import model
 from sools.core.learners import LEARNERS
-from sools.definition import paper, tight
+from sools.definition import paper, tight, wealth
+from sools.definition.notation import Ball
 from sools.theory import bounds
 from sools.theory.eluder.definition import dimension_by_definition
 from tests.proofs.worlds import POINTS, World, compiled
@@ -85,12 +86,14 @@ def test_every_assumption_holds_of_real_runs(name, effort):
 
 
 def test_the_wealth_in_the_proofs_is_the_wealth_that_runs():
-    world, wealth = noisy_path(tight.Betting, 0), model(tight.Betting).log_wealth
+    world, log_wealth = noisy_path(tight.Betting, 0), model(tight.Betting).log_wealth
     rounds = world.paths[0].rounds
     assert any(each["exposed"] for each in rounds)
     for t, now in enumerate(rounds):
         for f in {*now["G"], *now["exposed"]}:
-            assert compiled(wealth(1, f + 1, t))(world, {}) == pytest.approx(now["log_wealth"][f])
+            assert compiled(log_wealth(1, f + 1, t))(world, {}) == pytest.approx(
+                now["log_wealth"][f]
+            )
 
 
 class NeverShrinks(paper.Loop):
@@ -131,7 +134,29 @@ class HalfWidth(paper.Loop):
 def test_another_loop_breaks_an_assumption(loop, assumption):
     world = long_tree(tight.KnownVariance, 0, loop=loop)
     (formula,) = (each.formula for each, name in setting.NAMES.items() if name == assumption)
-    assert not all(holds for _, holds in world.trials(formula, 3000, 0))
+    assert not all(holds for _, holds in world.trials(formula, 300, 0))
+
+
+@pytest.mark.parametrize("kind", [paper.KnownVariance, tight.UnknownVariance])
+@pytest.mark.parametrize(("factor", "broken"), [(0.9, setting.KEPT), (1.1, setting.DROPPED)])
+def test_a_ball_of_another_size_breaks_an_assumption(monkeypatch, kind, factor, broken):
+    outside = Ball.outside
+    monkeypatch.setattr(
+        Ball, "outside", lambda ball: outside(ball._replace(radius=factor * ball.radius))
+    )
+    assert not all(holds for _, holds in long_tree(kind, 0).trials(broken.formula, 0, 0))
+
+
+@pytest.mark.parametrize("factor", [0.8, 1.25])
+def test_another_limit_on_wealth_breaks_an_assumption(monkeypatch, factor):
+    exposed = wealth.exposed
+    monkeypatch.setattr(
+        wealth,
+        "exposed",
+        lambda rules, G, logs: exposed(rules, G, [factor * each for each in logs]),
+    )
+    trials = noisy_path(tight.Betting, 0).trials(model(tight.Betting).wealth.formula, 0, 0)
+    assert not all(holds for _, holds in trials)
 
 
 def test_another_learner_breaks_an_assumption():

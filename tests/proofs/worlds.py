@@ -175,12 +175,27 @@ class World:
         index, formula = known.parts[0].decl().name(), compiled(known.parts[1])
         return all(formula(self, given | {index: each}) for each in self.domain(index))
 
+    def drops(self):
+        """Each function's last round in the first path's sets, and the round after it."""
+        for f in range(self.rules.N):
+            last = sum(f in now["G"] for now in self.paths[0].rounds)
+            yield from (
+                {"?w": 1, "?f": f + 1, "?t": t} for t in (last, last + 1) if 1 <= t <= self.T
+            )
+
     def trials(self, formula, count, seed):
-        """Random instances, each as (whether its premise holds, whether it holds)."""
+        """Instances, each as (whether its premise holds, whether it holds).
+
+        Random ones would seldom hit a drop, so each drop is tried too, at every level.
+        """
         rng, names = random.Random(seed), [each.decl().name() for each in variables(formula)]
         premise = compiled(formula.arg(0) if z3.is_implies(formula) else z3.BoolVal(True))
-        for _ in range(count if names else 1):
-            values = {name: self.draw(name, rng) for name in names}
+        chosen = [{}] * (count if names else 1)
+        if {"?w", "?t", "?f"} <= set(names):
+            levels = self.domain("?i") if "?i" in names else [0]
+            chosen += [drop | {"?i": i} for drop in self.drops() for i in levels]
+        for fixed in chosen:
+            values = {name: self.draw(name, rng) for name in names} | fixed
             yield premise(self, values), compiled(formula)(self, values)
 
 
