@@ -5,6 +5,7 @@ from fractions import Fraction
 import z3
 
 from proofs_check.kernel import Term
+from proofs_check.setting import chance, paths
 from proofs_check.symbols import DEFINED, Defined, put, two
 
 _INFIX = {  # the sign, and how tightly it binds
@@ -92,7 +93,8 @@ class Printer:
         return f"{name}({', '.join(map(self.text, parts))})" if parts else str(name)
 
     def _sum(self, index: Term, last: Term, body: Term) -> str:
-        if str(last) == "paths" and z3.is_app_of(body, z3.Z3_OP_ITE):
+        guarded = last.eq(paths) and z3.is_app_of(body, z3.Z3_OP_ITE)
+        if guarded and body.eq(z3.If(body.arg(0), chance(index), 0)):
             return f"Pr[{self.text(body.arg(0))}]"
         return f"Σ[{self.text(index)} = 1 … {self.text(last)}]({self.text(body)})"
 

@@ -9,7 +9,10 @@ from z3 import And, Implies
 from proofs_check import kernel
 from proofs_check.formulas import run
 from proofs_check.kernel import Refused, Theorem, exp, prove
-from proofs_check.symbols import Sum, every, k, m, n, x, y, z
+from proofs_check.printing import Printer
+from proofs_check.setting import Pr, chance, paths
+from proofs_check.symbols import Sum, doubled, every, k, m, n, two, w, x, y, z
+from proofs_check.tactics import for_every, unfold, use
 
 FALSE = z3.BoolVal(False)
 constant = z3.Int("constant")
@@ -179,3 +182,19 @@ def test_code_that_is_not_one_formula_is_refused(code):
 
 def test_division_in_the_learners_code_is_not_rounded():
     prove(z3.substitute(run(lambda t: 1 / t, n), (n, z3.IntVal(2))) == z3.Q(1, 2))
+
+
+def test_only_a_probability_is_printed_as_one():
+    assert Printer().text(Pr(w > 1)) == "Pr[w > 1]"
+    assert "Pr" not in Printer().text(Sum(w, paths, z3.If(w > 1, chance(w) / 100, 0)))
+
+
+def test_two_and_every_mean_what_is_printed():
+    laws = [unfold(each) for each in (two(3), two(-2), doubled(0), doubled(1), doubled(2))]
+    prove(
+        And(two(3) == 8, two(-2) * 4 == 1),
+        *laws,
+        prove(Implies(x == 4, 1 / x * 4 == 1), nonlinear=True)(x=doubled(2)),
+    )
+    prove(z3.Not(every(k, k > n)), use(every(k, k > n), n))
+    prove(every(k, k + 1 > k), for_every(z3.BoolVal(True), every(k, k + 1 > k)))
