@@ -185,7 +185,7 @@ BUGS = {
     ),
     "radius kept until the level admits a round": (
         (*P_FIRST, ESTIMATED), TICK, TICK + "        self.last = self.admitting(width)\n",
-        RADIUS, f"level.beta = {RADIUS} if i in self.last else level.beta",
+        RADIUS, f"level.beta = {RADIUS} if i in self.last or 'beta' not in vars(level) else level.beta",
     ),
     "absolute epsilon in the centre": (ALL, CENTRE, "min(G, key=lambda g: level.loss[g] - 1e-12 * (g == level.centre))"),
     "absolute epsilon in the choice": (ALL, CHOICE, "[s >= max(scores) - 1e-12 for s in scores].index(True)"),

@@ -18,8 +18,9 @@ from sools.oracle.hard.staging import EXACT_BOUNDS, SCATTER, SINGLE_PRECISION, s
 from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 
 MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
-SEEDED_ROUNDS = 3_000
-PATIENCE = (0, 36, 48, 72, 96, 144, 192, 288, 384, 768, 1_536)
+SEEDED_ROUNDS = 2_000
+PATIENCE = 0, 48, 96, 192, 384, 768, 1_536  # the lengths of warm-up that are tried
+TERSE_PATIENCE = 0, 36, 48, 72, 96, 144, 192, 288, 384
 ROOM = 5  # rounds that a function must be able to stray for, or δ is made smaller
 
 
@@ -134,8 +135,9 @@ class Workshop:
         header = self._header(random, situation)
         warms = (self.rules.bets or self.rules.estimates) and not situation.by_wealth
         least = self.least_patience.get(situation.gap, 0)
-        for patience in [p for p in PATIENCE if p >= least] if warms else [0]:
-            if self.spent > MOST_SPENT or (self.terse and patience > 400):
+        tries = TERSE_PATIENCE if self.terse else PATIENCE[PATIENCE.index(least) :]
+        for patience in tries if warms else [0]:
+            if self.spent > MOST_SPENT:
                 break
             script = Script(situation, partial(self.learner, header), self.tolerance, patience)
             try:

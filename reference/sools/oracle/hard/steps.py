@@ -60,7 +60,8 @@ def estimate_falls(s: Script) -> None:
     """Rounds that add no distance lower the estimate of the variance, until one is outside."""
     point = at(f=s.gap)
     block = s.play(point, 0, rounds=int(0.8 * s.room("f", point, 0)))
-    s.until("f", at(g=9 / 16 * (s.gap < 1)), 0)
+    s.play(at(), 0, rounds=s.room("f", at(), 0) - 1)
+    s.until("f", at(g=9 / 16 * (s.gap < 1)), 0)  # with a gap under 1, too wide for the level
     s.sharpen(block)
 
 

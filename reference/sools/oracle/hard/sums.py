@@ -92,8 +92,8 @@ def level_awakes(s: Script) -> None:
 
 def early_drop(s: Script) -> None:
     """A deep level drops a function within a few doublings of t after it became active."""
-    s.until("f", at(f=s.gap), 0)
-    if s.learner.round > 6 / s.gap:
+    s.play(at(f=s.gap), 0, rounds=int(5.75 / s.gap))
+    if s.deciding_test() not in s.objections("f"):
         raise TooLong
 
 
