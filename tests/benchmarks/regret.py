@@ -8,7 +8,7 @@ from sools.simulation import Greedy
 from tests.benchmarks.problems import DELTA, B, family, ours, play
 from tests.benchmarks.tuning import PEERS, PROBLEMS, tuned_regrets
 
-SIEVED = ("unknown-variance", "betting")
+SIEVED = ("known-variance", "unknown-variance", "betting")
 
 
 def cell(regrets):
@@ -24,11 +24,11 @@ def ratio(regrets, peer):
 
 
 def regret():
-    """The learners that come close to one another get 40 seeds, and the others the first 5."""
+    """The learners that come close to one another get 100 seeds, and the others the first 10."""
     rows = {}
     for title, draw in PROBLEMS.items():
-        problems = [draw(seed) for seed in range(40)]
-        plain = {name: [play(ours(name, p), p)[1] for p in problems[:5]] for name in LEARNERS}
+        problems = [draw(seed) for seed in range(100)]
+        plain = {name: [play(ours(name, p), p)[1] for p in problems[:10]] for name in LEARNERS}
         sieved = {name: [play(Sieved(ours(name, p)), p)[1] for p in problems] for name in SIEVED}
         peers = {peer: tuned_regrets(peer, title, problems) for peer in PEERS}
         greedy = [play(Greedy(p.functions, B, DELTA, p.seed), p)[1] for p in problems]

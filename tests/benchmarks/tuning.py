@@ -61,4 +61,6 @@ def tune():
             record[title][peer] = settings[means.argmin()]
             row.append(f"{means.min():.2f} with `{record[title][peer]}`")
         yield row
-    RECORD.write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    RECORD.write_text(
+        json.dumps(record, ensure_ascii=False).replace("}, ", "},\n ") + "\n", "utf-8"
+    )

@@ -266,7 +266,10 @@ LEGAL = {
 
 def lazy(condition):
     """The edit that skips the step of each round t that meets the condition."""
-    return STEP, f"        t = self.t\n        self.lazy = {condition}\n        if not self.lazy:\n    {STEP}"
+    return (
+        STEP,
+        f"        t = self.t\n        self.lazy = {condition}\n        if not self.lazy:\n    {STEP}",
+    )
 
 
 def edited(*edits):
