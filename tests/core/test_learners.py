@@ -208,6 +208,7 @@ def test_bands_are_open_below_and_closed_above(bound, level):
     tau = threshold(level, bound)
     assert Fraction(tau) == Fraction(bound) / 2**level
     assert band(math.nextafter(tau, math.inf), bound) == level
+    assert band(0, bound) == band(threshold(LEVELS, bound), bound) == LEVELS
     assert band(tau, bound) == band(math.nextafter(tau, 0), bound) == level + 1
 
 

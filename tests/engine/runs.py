@@ -3,6 +3,7 @@
 All data lie on a dyadic grid, so that sums of doubles are exact and ties are real.
 """
 
+import math
 import random
 from contextlib import ExitStack
 from functools import cache
@@ -28,12 +29,16 @@ SMALL = {
 
 
 @cache
-def narrowed(name, factor):
-    """The learner with a smaller radius, so that much happens in a few rounds."""
+def narrowed(name, factor, edge=None):
+    """The learner with a smaller radius, so that much happens in a few rounds.
+
+    With an `edge`, the radius is on the grid of the distances, or that far below it.
+    """
     parent = LEARNERS[name].definition
 
     def radius(self, i, t, W, variance):
-        return parent.radius(self, i, t, W, variance) * factor
+        beta, step = parent.radius(self, i, t, W, variance) * factor, self.tau(i + 1) ** 2
+        return beta if edge is None else math.ceil(beta / step) * step * (1 - edge)
 
     rules = type("Narrow", (parent,), {"radius": radius, "steady": True})
     return type("Narrow", (sools.Learner,), {"definition": rules})
@@ -42,7 +47,7 @@ def narrowed(name, factor):
 class Run:
     """A class in three forms, and phases whose truths and noises differ, so that centres move."""
 
-    def __init__(self, name, seed):
+    def __init__(self, name, seed, edge):
         draw = random.Random(f"{name} {seed}")
         self.bound, size = draw.choice([1, 1, 0.25, 3]), draw.choice([4, 8, 12, 20])
         self.weights = np.array([[draw.randint(0, 8) / 8 for _ in "xy"] + [1] for _ in range(size)])
@@ -55,7 +60,7 @@ class Run:
         points[0][:2] = 1, 0
         self.features = self.bound * np.reshape(points, (3, 2, 3))
         self.table = np.einsum("fd,xad->fxa", self.weights, self.features)
-        self.kind = narrowed(name, draw.choice([1, 1 / 8, 1 / 32, 1 / 128]))
+        self.kind = narrowed(name, draw.choice([1, 1 / 8, 1 / 32, 1 / 128]), edge)
         self.settings = {"delta": draw.choice([0.97, 0.61, 0.13])}
         if takes(self.kind, "variance"):
             self.settings["variance"] = self.bound**2 * draw.choice([0, 1 / 64, 1 / 4])
@@ -90,6 +95,8 @@ class Run:
             learner.record(context, action, reward, width)
             if not lazy:
                 learner.drop(learner.rejected())
+            elif width and len(learner.members) > 2:  # and drops of its own
+                learner.drop(learner.members[[learner.round % 3]])
             G = learner.confidence_set
             ends = len(G) < 2 or learner.round > len(self.rounds)
             yield (*seen, G), sums(learner) if G and (look or ends) else []
@@ -105,8 +112,8 @@ def sums(learner):
 
 
 @cache
-def by_definition(name, seed):
-    run = Run(name, seed)
+def by_definition(name, seed, edge):
+    run = Run(name, seed, edge)
     return run, list(run.play(run.learner("table").plain()))
 
 
@@ -124,8 +131,8 @@ def check_bounds(engine, past):
         assert all(losses[live != centre] - losses[live == centre] >= level.lead)
 
 
-def compare(name, seed, form, small):
-    run, expected = by_definition(name, seed)
+def compare(name, seed, form, small, edge=None):
+    run, expected = by_definition(name, seed, edge)
     with ExitStack() as stack:
         for key, size in SMALL.items() if small else ():
             stack.enter_context(mock.patch(f"sools.engine.{key}", size))
