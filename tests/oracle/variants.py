@@ -190,6 +190,12 @@ BUGS = {
     "absolute epsilon in the centre": (ALL, CENTRE, "min(G, key=lambda g: level.loss[g] - 1e-12 * (g == level.centre))"),
     "absolute epsilon in the choice": (ALL, CHOICE, "[s >= max(scores) - 1e-12 for s in scores].index(True)"),
     "absolute epsilon in the stake": (BETTING, "(v + B * abs", "(v + 1e-14 + B * abs"),
+    "logarithm in single precision": (ALL, "real = float", "import array, math\nreal, log = float, lambda x: array.array('f', [math.log(x)])[0]"),
+    "threshold with an absolute epsilon": (FIRST, "if width <= self.B / 2**i]", "if width <= self.B / 2**i + 1e-14]"),
+    "filter by the width before the drops": (
+        LEVELLED, "        self.t, self.lazy", "        self.before = self.confidence_set\n        self.t, self.lazy", TICK, TICK + "        self.before = G\n",
+        "self.admitting(width):", "self.admitting(min(max(seen := [column[g] for g in self.before]) - min(seen), self.B)):",
+    ),
     # Misreadings of the paper
     "t counts rewards": (PAPER, "t, threshold = self.t,", "t, threshold = self.t - 1,"),
     "t is a round ahead": (PAPER, "t, threshold = self.t,", "t, threshold = self.t + 1,"),

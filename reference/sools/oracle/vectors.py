@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
+import numpy as np
 from msgspec import to_builtins
 
 from sools.formats.reader import encode
@@ -24,7 +25,7 @@ WORTH = dict.fromkeys(
 ) | dict.fromkeys(
     [
         *("ordinary run", "plain drop", "usual settings", "crowd strays", "staircase"),
-        *("repeated reward", "widths on thresholds", "centre jumps", "faint noise"),
+        *("repeated reward", "widths on thresholds", "centre jumps", "faint noise", "fine edge"),
     ],
     0.1,
 )
@@ -78,6 +79,8 @@ def _is_forced(workshop: Workshop, case: HardCase) -> bool:
         *others, best = sorted(learner.optimistic_values(context))
         if others and best - others[-1] <= allowance.on_gap(learner.bound):
             return False
+        if np.ptp(learner.functions.column(context, action)) > learner.bound:
+            return False  # the width may be reported with or without its cap
         learner.record(context, action, reward)
     return True
 

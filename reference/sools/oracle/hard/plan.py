@@ -78,7 +78,9 @@ class Workshop:
     def named_cases(self) -> Iterator[HardCase]:
         settings = Situation(sums.plain_drop)
         yield runs.first_case(self._header(Random(0), settings), self.doubles)
-        yield runs.close_choices(self._header(Random(1), replace(settings, bound=2**-20)), self.doubles)
+        yield runs.close_choices(
+            self._header(Random(1), replace(settings, bound=2**-20)), self.doubles
+        )
         yield runs.many_actions(self._header(Random(2), settings))
         yield from self._ordinary_runs(Random(3))
         yield from self._ladder()
@@ -89,7 +91,7 @@ class Workshop:
             *sums.noisy_situations(self.rules),
         ]
         if len(self.rules.levels(LONGEST)) > 1:
-            situations.append(replace(_DEEP, program=sums.late_level))
+            situations.append(replace(_DEEP, program=sums.late_level, cast="gcfe", ordered=True))
         for situation in situations:
             if situation.by_wealth or situation.gap > self.too_fine:
                 yield from self._case(situation)

@@ -63,6 +63,7 @@ class Situation:
     bound: float | None = None
     variance: float | None = None  # over B²
     constant: float | None = None  # over the reference's own
+    margin: float = 2e-7  # of the twins from a ball's edge, over its radius
     layout: tuple[int, int] | None = None  # contexts and actions
 
     @property
@@ -162,7 +163,7 @@ class Script:
         role = self.situation.cast[ball.centre]
         require(block.rounds > 0 and role not in TWINS and self._is_tightest(level))
         centre, values = block.point.get(role, 0), {}
-        margin = self._margin(2e-7, 10) * (unit + ball.radius)
+        margin = self._margin(self.situation.margin, 10) * (unit + ball.radius)
         for twin, side in TWINS.items():
             place, old = self.learner.confidence_set.index(self.number(twin)), block.point[twin]
             excess = max(list(ball.distances)[place] - ball.radius - side * margin, 0)

@@ -15,7 +15,7 @@ CROWD = 260  # past a byte, a word and the last full vector
 def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
     everywhere = [
         *map(Situation, (plain_drop, widths_on_thresholds, other_widths, width_zero, far_rewards)),
-        *[Situation(widths_by_a_hair)] * doubles,
+        *[Situation(widths_by_a_hair, bound=2**-10)] * doubles,
         Situation(dropped_function_fits_best, "gcfe", ordered=True),
         Situation(several_drop, "cfegh"),
     ]
@@ -43,6 +43,9 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
         yield Situation(large_constant, constant=1.3)
     if hasattr(rules, "constant") and not rules.estimates:
         yield Situation(level_awakes, gap=1 / 8, constant=0.01)
+    yield Situation(width_after_a_drop, "cfeg", gap=1 / 2, delta=0.02)
+    for delta in (0.9, 0.8, 0.7, 0.6, 0.4, 0.3) * doubles:
+        yield Situation(fine_edge, delta=delta, margin=1e-8)
     yield Situation(tiny_delta, delta=1e-13)
     yield Situation(large_variance, variance=1.5)
     for bound, gap in [(0.3, 3 / 4), (1.1e-6, 3 / 4), (7e5, 3 / 8)] * doubles:
@@ -95,6 +98,18 @@ def early_drop(s: Script) -> None:
     s.play(at(f=s.gap), 0, rounds=int(5.75 / s.gap))
     if s.deciding_test() not in s.objections("f"):
         raise TooLong
+
+
+def fine_edge(s: Script) -> None:
+    """The edge is finer than single precision."""
+    s.edge()
+
+
+def width_after_a_drop(s: Script) -> None:
+    """A round is narrow only because of the drop that came just before it."""
+    s.until("g", at(g=1), 0)
+    s.play(at(g=1, f=s.gap), 0)
+    s.edge()
 
 
 def tiny_delta(s: Script) -> None:
