@@ -196,6 +196,13 @@ BUGS = {
         LEVELLED, "        self.t, self.lazy", "        self.before = self.confidence_set\n        self.t, self.lazy", TICK, TICK + "        self.before = G\n",
         "self.admitting(width):", "self.admitting(min(max(seen := [column[g] for g in self.before]) - min(seen), self.B)):",
     ),
+    "inactive levels not compacted": (
+        LEVELLED, STEP, STEP + """        for i, level in self.levels.items():
+            if i > (self.t - 1).bit_length():
+                for g, loss in zip(self.confidence_set, [level.loss[g] for g in G]):
+                    level.loss[g] = loss
+""",
+    ),
     # Misreadings of the paper
     "t counts rewards": (PAPER, "t, threshold = self.t,", "t, threshold = self.t - 1,"),
     "t is a round ahead": (PAPER, "t, threshold = self.t,", "t, threshold = self.t + 1,"),

@@ -91,7 +91,7 @@ class Workshop:
             *sums.noisy_situations(self.rules),
         ]
         if len(self.rules.levels(LONGEST)) > 1:
-            situations.append(replace(_DEEP, program=sums.late_level, cast="gcfe", ordered=True))
+            situations.append(replace(_DEEP, program=sums.late_level, cast="gchfe", ordered=True))
         for situation in situations:
             if situation.by_wealth or situation.gap > self.too_fine:
                 yield from self._case(situation)

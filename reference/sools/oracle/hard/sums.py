@@ -43,6 +43,7 @@ def situations(rules: Rules, doubles: bool) -> Iterator[Situation]:
         yield Situation(large_constant, constant=1.3)
     if hasattr(rules, "constant") and not rules.estimates:
         yield Situation(level_awakes, gap=1 / 8, constant=0.01)
+    yield from [Situation(spread_over_the_bound)] * doubles
     yield Situation(width_after_a_drop, "cfeg", gap=1 / 2, delta=0.02)
     for delta in (0.9, 0.8, 0.7, 0.6, 0.4, 0.3) * doubles:
         yield Situation(fine_edge, delta=delta, margin=1e-8)
@@ -160,7 +161,7 @@ def loud_noise(s: Script) -> None:
 
 def _widths(s: Script, *shares: float) -> None:
     for share in shares:
-        if s.gap * share < 1.001:
+        if s.gap * share <= 1:
             s.play(at(f=s.gap * share), 0)
     s.edge()
 
@@ -171,8 +172,14 @@ def widths_on_thresholds(s: Script) -> None:
 
 
 def widths_by_a_hair(s: Script) -> None:
-    """Widths lie a hair to either side of thresholds, and a spread a hair over B."""
+    """Widths lie a hair to either side of thresholds."""
     _widths(s, 1 + 2**-40, 1 / 2 + 2**-41, 1 / 2 - 2**-41, 1 - 2**-40)
+
+
+def spread_over_the_bound(s: Script) -> None:
+    """Rounding has put two functions a hair more than B apart."""
+    s.play(at(f=1 + 2**-40), 0)
+    s.edge()
 
 
 def other_widths(s: Script) -> None:
@@ -305,7 +312,7 @@ def late_level(s: Script) -> None:
     while s.level(s.gap) in s.rules.levels(waiting):
         require(s.gap > 1 / LONGEST)
         s.gap /= 2
-    s.play(at(g=s.gap, f=s.gap / 4), 0)
+    s.play(at(g=s.gap, h=3 / 4 * s.gap, f=s.gap / 4), 0)
     s.until("g", at(g=1, f=3 / 4 * s.gap), 0)
     s.warm_up()
     s.edge()
