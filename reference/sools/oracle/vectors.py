@@ -14,7 +14,7 @@ from sools.oracle.answers import answers_of
 from sools.oracle.cases import HardCase
 from sools.oracle.hard.plan import Workshop
 
-FORCED_BYTES = 990_000
+FORCED_BYTES = 999_000
 # Some situations show what no other does, and some add little to the rest.
 WORTH = dict.fromkeys(
     [
@@ -25,7 +25,7 @@ WORTH = dict.fromkeys(
 ) | dict.fromkeys(
     [
         *("ordinary run", "plain drop", "usual settings", "crowd strays", "staircase"),
-        *("repeated reward", "widths on thresholds", "centre jumps", "faint noise", "fine edge"),
+        *("repeated reward", "widths on thresholds", "centre jumps", "faint noise"),
     ],
     0.1,
 )
