@@ -57,12 +57,11 @@ def check(
 
 
 def _as_json(verdict: Verdict, tolerance: float) -> dict[str, object]:
-    # "unjudged_lines" is always 0, and stays for the programs that read it.
     return (
         {"ok": verdict.ok, "algorithm": verdict.algorithm, "tolerance": tolerance}
         | (verdict.violation.as_json() if verdict.violation else {})
         | asdict(verdict.reach)
-        | {"lazy_share": verdict.reach.lazy_share, "unjudged_lines": 0, "truth": verdict.truth}
+        | {"lazy_share": verdict.reach.lazy_share, "truth": verdict.truth}
         | {"guaranteed": not verdict.caveat, "twin": verdict.twin}
     )
 

@@ -33,7 +33,10 @@ def conform(trial: Trial, algorithms: Sequence[str], seed: int = 0) -> dict[str,
         if result.verdict == "ok":
             samples.append(list(islice((c for c in rest if len(c.rounds) > 20), MIXED_CASES)))
     if len(samples) > 1:  # state may leak from one learner to another
-        _try(trial, chain(*zip(*samples, strict=False)), results)
+        again = {name: Result(r.cases) for name, r in results.items() if r.verdict == "ok"}
+        _try(trial, chain(*zip(*samples, strict=False)), again)  # which adds to no figure
+        for name, result in again.items():
+            results[name].failure, results[name].doubt = result.failure, result.doubt
     return results
 
 
