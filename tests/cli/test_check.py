@@ -53,6 +53,7 @@ def test_files_that_are_easy_to_misjudge(name, options, status, words):
 @pytest.mark.parametrize("name", RELEASE)
 def test_a_trace_of_the_first_release_gets_the_same_report(name):
     report, expected = json.loads(check(DATA / "release" / name, "--json").stdout), RELEASE[name]
+    del expected["unjudged_lines"]  # every line is judged, so the key is gone
     assert report["truth"] == pytest.approx(expected["truth"])
     assert (report | {"truth": None}).items() >= (expected | {"truth": None}).items()
 
