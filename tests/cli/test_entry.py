@@ -90,3 +90,22 @@ def test_every_listed_command_exists(name):
 def test_ctrl_c_is_handled_before_numpy_is_loaded():
     code = "import sys, sools.cli.main; assert 'numpy' not in sys.modules; from sools import *"
     subprocess.run([sys.executable, "-c", code + "; definition.tight.Betting"], check=True)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{RUN} --horizon 500 --csv - >out",
+        f"{RUN} --algorithm betting --json >out",
+        f"{RUN} --algorithm betting --json --csv - 2>out",
+    ],
+    ids=["file", "report", "report aside"],
+)
+def test_a_write_that_is_cut_short_is_an_error(line, unbuffered):
+    assert shell(f"ulimit -f 1; PYTHONUNBUFFERED={unbuffered} {line}").returncode == 2
+
+
+def test_our_symbols_are_spelt_in_a_code_page_that_lacks_them():
+    text = shell(f"export PYTHONIOENCODING=cp1252; {RUN}; {SOOLS} explain --round 9").stdout
+    assert b"sum w" in text and b"delta = 0.05." in text and b"\\u" not in text

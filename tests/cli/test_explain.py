@@ -201,7 +201,7 @@ def test_a_radius_that_depends_on_the_learners_own_state_is_shown_as_it_was():
 @pytest.mark.parametrize("options", [["--algorithm", "greedy"], ["--sieve"]])
 def test_play_that_is_not_optimistic_is_no_violation(options):
     assert "Up to round 1,000" in (text := words(*options))
-    assert ("keeps no set" in text) == ("greedy" in options)
+    assert ("keeps no set" in text) == ("greedy" in options) == ("survived" not in text)
 
 
 def test_a_small_constant_has_no_guarantee():
@@ -420,3 +420,8 @@ def test_a_broken_assumption_is_named():
 )
 def test_a_bad_call_exits_2(arguments, cause):
     assert cause in explained(*arguments, status=2)["error"]
+
+
+def test_a_bad_header_is_not_taken_for_an_instance():
+    Path("t.jsonl").write_text('{"format": "sools-trace", "version": 1, "Delta": 0.5}')
+    assert "--instance" not in explained("t.jsonl", status=2)["error"]

@@ -118,3 +118,18 @@ def test_means_need_not_be_in_the_class():
 def test_a_bad_instance_is_refused(given, cause):
     with pytest.raises(ValueError, match=cause):
         Instance.of(CONTENT["values"], 1, **given)
+
+
+def test_means_a_last_bit_from_a_function_are_in_the_class():
+    values = 1e9 + np.array([[[0.0, 0.1]], [[0.2, 0.3]]])
+    assert Instance.of(values, 0.3, means=np.nextafter(values[1], 0)).truth == 1
+
+
+@pytest.mark.parametrize("context", [0, 2, 4])
+def test_the_misfit_and_a_reward_out_of_reach_are_found_anywhere_in_a_large_table(context):
+    values, means = np.zeros((150_000, 5, 1)), np.zeros((5, 1))
+    values[7], means[context] = 0.125, 0.75
+    instance = Instance.of(values, 1, means=means)
+    assert instance.misfit == 0.625
+    with pytest.raises(ValueError, match=r"a reward can be 1\.125 from"):
+        Experiment(instance, sigma=0.5)

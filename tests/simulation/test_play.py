@@ -1,6 +1,8 @@
 """One run: its contexts, its draws, and which learners it suits."""
 
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -134,3 +136,21 @@ def test_known_variance_is_told_the_largest_variance():
 def test_a_bad_experiment_is_refused(changes):
     with pytest.raises(ValueError, match=next(iter(changes))):
         replace(SMALL, **changes)
+
+
+def test_a_partials_keywords_win_over_the_experiments():
+    learner = SMALL.learner(partial(KnownVariance, bound=2, delta=0.5, variance=0.25))
+    assert (learner.bound, learner.delta, learner.variance) == (2, 0.5, 0.25)
+
+
+def test_settings_may_be_of_any_numeric_type():
+    numbers = dict.fromkeys(["sigma", "delta", "variance", "constant"], Fraction(1, 4))
+    assert replace(SMALL, sieve=np.True_, **numbers).describe()[1] == (
+        "two-point noise (sigma 0.25), T = 1,200, delta = 0.25, seed 0, sieved, "
+        "variance 0.25, constant 0.25"
+    )
+
+
+def test_bernoulli_noise_beyond_the_bound_does_not_blame_sigma():
+    with pytest.raises(ValueError, match=r"beyond the bound 0\.5: raise the bound"):
+        replace(SMALL, noise="bernoulli")

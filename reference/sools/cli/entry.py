@@ -19,6 +19,8 @@ from typing import Any, NoReturn
 import click
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
+_SPELLINGS = {"─": "-", "−": "-", "′": "'", "√": "sqrt", "Σ": "sum ", "ω": "w"}
+_SPELLINGS |= {"β": "beta", "δ": "delta", "ε": "eps", "σ": "sigma", "τ": "tau"}
 
 
 class _Signalled(BaseException):
@@ -67,8 +69,12 @@ def enter(command: Command, name: str | None = None) -> NoReturn:
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
             os.set_inheritable(getattr(sys, stream).fileno(), True)
     codecs.register_error("sools", _spell)
-    for output in sys.stdout, sys.stderr:
-        if isinstance(output, io.TextIOWrapper):
+    for stream in "stdout", "stderr":
+        if isinstance(output := getattr(sys, stream), io.TextIOWrapper):
+            # Under PYTHONUNBUFFERED, Python loses the rest of a write that a full disk cuts short.
+            if isinstance(output.buffer, io.RawIOBase):
+                output = open(output.fileno(), "w", 1, output.encoding, closefd=False)  # noqa: SIM115
+                setattr(sys, stream, output)
             output.reconfigure(errors="sools")
     try:
         command.main(prog_name=name)
@@ -121,5 +127,6 @@ def _raise_signal(number: int, frame: object) -> NoReturn:
 
 
 def _spell(error: Any) -> tuple[str, int]:
-    """Stands in for what a code page lacks: dashes for a table's rule, and else escapes."""
-    return ascii(error.object[error.start : error.end].replace("─", "-"))[1:-1], error.end
+    """Stands in for what a code page lacks: our own symbols in letters, and else escapes."""
+    lacking = error.object[error.start : error.end]
+    return "".join(_SPELLINGS.get(c) or ascii(c)[1:-1] for c in lacking), error.end

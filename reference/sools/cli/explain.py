@@ -62,7 +62,7 @@ def explain(trace: str | None, algorithm: str, as_json: bool, **options: Any) ->
             try:
                 found = explanation.explain(0 if trace == "-" else trace, **asked)
             except ValueError as error:
-                if str(error).startswith("line 1:"):
+                if re.match(r"line 1: (?!.*sools-trace)", str(error)):
                     error.add_note("an instance, unlike a trace, goes after --instance")
                 raise
     if as_json:

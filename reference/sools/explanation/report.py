@@ -71,6 +71,8 @@ class Explanation:
         if self.violation:
             lines = f"VIOLATION: {self.violation.describe()}".splitlines()
             return ["", *(line[:600] + " ..." * (len(line) > 600) for line in lines)]
+        if isinstance(walk.learner, Bystander):
+            return ["", f"Up to round {walk.rounds:,}: regret {number(walk.regret or 0)}."]
         words = f"Up to round {walk.rounds:,}: {plural(walk.left, 'function')} left"
         words += "." if walk.regret is None else f", regret {number(walk.regret)}."
         if truth := walk.truth:

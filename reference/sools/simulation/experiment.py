@@ -17,6 +17,7 @@ from sools.simulation.instances import Instance
 from sools.simulation.noise import Law, laws_of
 from sools.simulation.players import Factory, learner_in, name_of
 from sools.theory.assumptions import broken_variances
+from sools.theory.points import Points
 
 CONTEXT_ORDERS = ("iid", "cyclic", "adversarial")
 LONGEST_HORIZON = 5_000_000  # a run's record takes about 300 bytes a round while it is checked
@@ -39,25 +40,28 @@ class Experiment:
         if not isinstance(self.instance, Instance):
             raise TypeError(f"an Instance, as from built_in, is needed, not {self.instance!r:.40}")
         sigma = self.instance.bound / 50 if self.sigma is None else self.sigma
-        vars(self).update(sigma=sigma, horizon=checks.count(self.horizon, "horizon"))
+        vars(self).update(  # as plain numbers, whatever their types were
+            sigma=checks.real(sigma, "sigma"),
+            horizon=checks.count(self.horizon, "horizon"),
+            delta=checks.delta(self.delta),
+            variance=None if self.variance is None else checks.variance(self.variance),
+            constant=None if self.constant is None else checks.constant(self.constant),
+            sieve=bool(self.sieve),
+        )
         if self.horizon > LONGEST_HORIZON:
             raise ValueError(f"horizon {self.horizon:,} is past the limit of {LONGEST_HORIZON:,}")
         if self.contexts not in CONTEXT_ORDERS:
             raise ValueError(f"contexts must be one of {CONTEXT_ORDERS}, not {self.contexts!r}")
         self.draws("noise", 0)  # refuses a bad seed
-        checks.delta(self.delta)
-        if self.variance is not None:
-            checks.variance(self.variance)
-        if self.constant is not None:
-            checks.constant(self.constant)
         instance, reach = self.instance, self.instance.bound * (1 + checks.ROUNDING)
-        beyond = f"beyond the bound {instance.bound:g}: lower sigma or raise the bound"
+        advice = "lower sigma or " * (self.noise != "bernoulli") + "raise the bound"
+        beyond = f"beyond the bound {instance.bound:g}: {advice}"
         for noise in (end for law in self.laws for end in (law.up, -law.down)):
             if (size := abs(noise).max()) > reach:
                 raise ValueError(f"{self.noise} noise reaches {size:g}, {beyond}")
             if instance.truth is None:  # or the learner would refuse a reward during the run
-                gaps = abs(instance.table.rows - (instance.means + noise).reshape(-1, 1))
-                if (gap := gaps.min(axis=1).max()) > reach:
+                blocks = Points(instance.table.rows).gaps(instance.means + noise)
+                if (gap := max(gaps.min(axis=1).max() for gaps in blocks)) > reach:
                     raise ValueError(f"a reward can be {gap:g} from the nearest function, {beyond}")
 
     @cached_property
@@ -80,10 +84,12 @@ class Experiment:
         if not callable(kind):
             raise TypeError(f"a learner's class or a factory is needed, not {kind!r:.60}")
         instance, name = self.instance, name_of(kind)
+        own = kind.keywords if isinstance(kind, partial) else {}  # a call would override these
+        bound, delta = own.get("bound", instance.bound), own.get("delta", self.delta)
         if takes(kind, "seed"):
             kind = partial(kind, seed=int(self.draws("player", run).random() * 2**32))
         variance = self.variance_range[1] if self.variance is None else self.variance
-        player = build(kind, instance.table, instance.bound, self.delta, variance, self.constant)
+        player = build(kind, instance.table, bound, delta, variance, self.constant)
         if not (hasattr(player, "act") and hasattr(player, "update")):
             raise ValueError(f"{name} must give something with act and update, not {player!r:.40}")
         functions = getattr(learner_in(player), "functions", instance.table)

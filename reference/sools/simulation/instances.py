@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core import checks
-from sools.core.checks import ROUNDING, Floats
+from sools.core.checks import Floats
 from sools.core.functions import FunctionClass, Table
 from sools.formats.instance import read_instance_file
 from sools.formats.reader import check_table_size
+from sools.theory.assumptions import closest
 from sools.theory.display import plural, printable
 
 
@@ -47,15 +48,9 @@ class Instance:
         table, bound = _tabulated(values, list(contexts)), checks.bound(bound)
         if means is None:
             return Instance(name, table, bound, checks.index(truth, table.size, "truth"))
-        means, shape = checks.reals(means, "means"), (table.contexts, table.actions)
-        if means.shape != shape:
-            raise ValueError(f"means must have shape {shape}, [context][action], not {means.shape}")
-        with np.errstate(over="ignore"):
-            gaps = table.rows - means.reshape(-1, 1)
-        misfits = np.abs(gaps, out=gaps).max(axis=0)
-        if misfits.min() <= ROUNDING * bound:
-            return Instance(name, table, bound, int(misfits.argmin()))
-        return Instance(name, table, bound, None, None, means, float(misfits.min()))
+        means = checks.reals(means, "means")
+        truth, misfit = closest(table, means, bound)
+        return Instance(name, table, bound, truth, None, means if misfit else None, misfit)
 
     def __post_init__(self) -> None:
         self.table.check_bound(checks.bound(self.bound))
@@ -67,7 +62,7 @@ class Instance:
 
     def describe(self, order: str = "") -> str:
         """One line. `order` follows the number of contexts."""
-        name = printable(self.name).replace("\n", "\\n")
+        name = printable(str(self.name)).replace("\n", "\\n")
         N, X, K = map(plural, self.table.values.shape, ("function", "context", "action"))
         return f"{name}: {N}, {X}{order}, {K}, B = {self.bound:g}"
 

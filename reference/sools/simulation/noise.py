@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sools.core import checks
 from sools.core.checks import Floats
 
 NOISES = ("two-point", "skewed", "bernoulli", "bursts", "by-action")
@@ -24,9 +23,9 @@ class Law(NamedTuple):
 
 def laws_of(name: str, means: Floats, sigma: float) -> list[Law]:
     """The named noise around the true `means`. But for Bernoulli's, its mean variance is σ²."""
-    if checks.real(sigma, "sigma") < 0:
+    if sigma < 0:
         raise ValueError(f"sigma must not be negative, but is {sigma}")
-    size = np.full(means.shape, float(sigma))
+    size = np.full(means.shape, sigma)
     match name:
         case "two-point":
             return [Law(size, size)]

@@ -4,11 +4,28 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sools.core.checks import ROUNDING
+from sools.core.checks import ROUNDING, Floats
+from sools.core.functions import FunctionClass
 from sools.definition.rules import Rules
+from sools.theory.points import Points
 
 if TYPE_CHECKING:
     from sools.theory.run import Run
+
+
+def closest(functions: FunctionClass, means: Floats, bound: float) -> tuple[int | None, float]:
+    """The function that has these means up to rounding, and 0; or else None, and the misfit."""
+    if functions.rows is None:
+        raise TypeError("means need a class that is a table")
+    points = Points(functions.rows)
+    if means.shape != (shape := (len(points.rows) // functions.actions, functions.actions)):
+        raise ValueError(f"means must have shape {shape}, [context][action], not {means.shape}")
+    misfits = np.zeros(functions.size)
+    for gaps in points.gaps(means):
+        np.maximum(misfits, gaps.max(axis=0), out=misfits)
+    if misfits.min() <= ROUNDING * bound + points.rounding():
+        return int(misfits.argmin()), 0.0
+    return None, float(misfits.min())
 
 
 def broken_variances(rules: Rules, least: float, greatest: float) -> str:

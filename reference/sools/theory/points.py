@@ -31,6 +31,14 @@ class Points:
             else:
                 yield some, self.rows[some] @ self.weights[functions].T
 
+    def gaps(self, targets: Floats) -> Iterator[Floats]:
+        """A table's distances `[point, function]` from a target at each point, in blocks."""
+        step, column = 1 + BLOCK // self.rows.shape[1], targets.reshape(-1, 1)
+        for start in range(0, len(column), step):
+            with np.errstate(over="ignore"):
+                gaps = np.abs(self.rows[start : start + step] - column[start : start + step])
+            yield gaps
+
     def rounding(self) -> float:
         """How far rounding can move a gap: by the values' last bits, or the order of their sums."""
         if self.weights is None:

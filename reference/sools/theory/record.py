@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core import checks
-from sools.core.checks import ROUNDING, Floats
 from sools.core.learner import Learner
 from sools.core.levels import band, deepest_level
 from sools.core.sieve import Sieved
+from sools.theory.assumptions import closest
 from sools.theory.points import Points
 from sools.theory.run import Change, Run
 
@@ -41,7 +41,9 @@ class Recorder:
             raise ValueError("give either the index of the true function or the means, not both")
         self.truth = None if truth is None else checks.index(truth, functions.size, "truth")
         self._means = None if means is None else checks.reals(means, "means")
-        self._misfit = 0.0 if self._means is None else self._fit(self._means)
+        self._misfit = 0.0
+        if self._means is not None:
+            self.truth, self._misfit = closest(functions, self._means, learner.bound)
         self._round, self._members, self._lag = 1, learner.members, 0
         self._rows, self._estimates = array("d"), array("d", [learner.variance])
         self._seen: dict[bytes, int] = {}  # the contexts of a class that does not number them
@@ -111,19 +113,6 @@ class Recorder:
             available=dict(self._available),
             **columns,
         )
-
-    def _fit(self, means: Floats) -> float:
-        """The misfit of the closest function, which becomes the truth if that is only rounding."""
-        rows, actions = self._functions.rows, self._functions.actions
-        if rows is None:
-            raise TypeError("means need a class that is a table")
-        if means.shape != (shape := (len(rows) // actions, actions)):
-            raise ValueError(f"means must have shape {shape}, not {means.shape}")
-        misfits = np.abs(rows - means.reshape(-1, 1)).max(axis=0)
-        if misfits.min() > ROUNDING * self.learner.bound:
-            return float(misfits.min())
-        self.truth = int(misfits.argmin())
-        return 0.0
 
     def _governed(self, width: float) -> tuple[int, float]:
         """The band in which a round counts and the radius that governs it, or zeros."""
