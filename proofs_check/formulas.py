@@ -1,7 +1,9 @@
 """Runs the learners' own code on sympy's symbols, and turns what it returns into a term."""
 
+import math
 import operator
 from collections.abc import Callable
+from dataclasses import fields
 from functools import reduce
 from typing import Any, NoReturn
 
@@ -10,9 +12,12 @@ import z3
 
 from proofs_check import symbols
 from proofs_check.kernel import Term
+from proofs_check.samples import SAMPLES, any_k, numbers
 from sools.definition import notation
+from sools.definition.rules import Rules
 
 _meanings: dict[Any, Term] = {}  # of sympy's symbols and functions
+_twins: dict[type, list[Rules]] = {}  # rules of each kind, on the numbers of each sample
 _OPERATORS: dict[Any, Callable[..., Term]] = {
     sympy.Add: operator.add,
     sympy.Mul: operator.mul,
@@ -52,6 +57,10 @@ def _power(base: Any, exponent: Any) -> Any:
     )
 
 
+class Branches(TypeError):
+    condition: Any
+
+
 class Symbolic:
     """A sympy expression that refuses to steer an `if`. On a bare one, `t == 5` is just False."""
 
@@ -59,7 +68,9 @@ class Symbolic:
         self.expression = expression
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("it branches on an argument, so it is not one formula")
+        error = Branches("it branches on an argument, so it is not one formula")
+        error.condition = self.expression
+        raise error
 
     def bit_length(self) -> Any:
         return opaque(symbols.bits)(self)
@@ -127,9 +138,44 @@ def term(value: Any, sort: Any = symbols.Real) -> Term:
     return reduce(_OPERATORS[e.func], [term(part, sort) for part in e.args])
 
 
+def _sampled(argument: Any) -> list[Any]:
+    if not isinstance(argument, Rules):
+        return numbers(argument) if z3.is_expr(argument) else [argument] * SAMPLES
+    if (kind := type(argument)) not in _twins:
+        given = {each.name: getattr(argument, each.name).expression for each in fields(kind)}
+        rows = zip(*(numbers(_meanings[each]) for each in given.values()), strict=True)
+        _twins[kind] = [kind(**dict(zip(given, row, strict=True))) for row in rows]
+        for twin in _twins[kind] if hasattr(kind, "best_k") else []:
+            vars(twin)["best_k"] = any_k
+    return _twins[kind]
+
+
+def confirm(reading: Term, code: Callable[..., Any], *arguments: Any) -> Term:
+    """The reading, if it is what the code returns in each sample in which it has a value."""
+    if isinstance(rules := getattr(code, "__self__", None), Rules):
+        code, arguments = code.__func__, (rules, *arguments)  # type: ignore[attr-defined]
+    for expected, *given in zip(numbers(reading), *map(_sampled, arguments), strict=True):
+        if math.isfinite(expected) and not math.isclose(code(*given), expected):
+            raise TypeError(f"on numbers, {code.__qualname__} is not what it is on symbols")
+    return reading
+
+
+def _on_symbols(code: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return code(*(symbolic(each) if z3.is_expr(each) else each for each in arguments))
+
+
 def run(code: Callable[..., Any], *arguments: Any, sort: Any = symbols.Real) -> Term:
     """What the code returns for these terms. Other arguments are passed as they are."""
-    return term(code(*(symbolic(each) if z3.is_expr(each) else each for each in arguments)), sort)
+    return confirm(term(_on_symbols(code, arguments), sort), code, *arguments)
+
+
+def decided(code: Callable[..., bool], *arguments: Any, answer: bool = True) -> Term:
+    """The condition on which the code gives this answer. Its first comparison must settle that."""
+    try:
+        reading = _on_symbols(code, arguments) == answer
+    except Branches as asked:
+        reading = asked.condition if answer else sympy.Not(asked.condition)
+    return confirm(term(reading), lambda *given: code(*given) == answer, *arguments)
 
 
 notation.ln.register(Symbolic, opaque(symbols.ln))

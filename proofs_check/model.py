@@ -5,9 +5,9 @@ from functools import cache
 from types import FunctionType
 from typing import Any
 
-from z3 import And, Function, If, Not, Or
+from z3 import And, BoolVal, Function, If, Not, Or
 
-from proofs_check.formulas import Symbolic, opaque, run, symbolic, term
+from proofs_check.formulas import Symbolic, confirm, decided, opaque, run, symbolic, term
 from proofs_check.kernel import Term, Theorem
 from proofs_check.setting import *
 from proofs_check.symbols import *
@@ -36,6 +36,16 @@ def _with_ranges(method: Any, argument: Any) -> Any:
     )
 
 
+def _finds_the_least(rules: Any, i: int, W: float) -> bool:
+    k = type(rules).best_k(rules, i, W)
+    others = (rules.radius_k(i, other, W) for other in {0, max(k - 1, 0), k + 1, 2 * k})
+    return k in range(1024) and bool(rules.radius_k(i, k, W) <= min(others))
+
+
+def _exposed(rules: Rules, log_wealth: float) -> bool:
+    return 1 in wealth.exposed(rules, [1], [0, log_wealth])
+
+
 @cache
 def _log_wealth(gain: Term) -> Defined:
     return series("log_wealth", [w, f], s, gain)
@@ -53,11 +63,13 @@ class Model:
         if type(levels := _with_ranges(rules.levels, symbolic(t))) is not _Range:
             raise TypeError("its levels are not a plain range")
         first, stop = levels.start, levels.stop
+        confirm(BoolVal(True), lambda r, t, *x: r.levels(t) == range(*x), rules, t, first, stop)
         self.levels = self._assume("levels", t >= 1, active(i, t) == And(first <= i, i < stop))
         self.filter = self._assume("filter", i >= first, admits(i, x) == run(rules.admits, i, x))
 
         self.searches = hasattr(rules, "best_k")
         if self.searches:
+            confirm(BoolVal(True), _finds_the_least, rules, i + 1, x)
             vars(rules)["best_k"] = opaque(best_k)
             best, other = (run(rules.radius_k, i, each, x) for each in (best_k(i, x), k))
             self.whole_k = self._assume("best_k is not negative", i >= 1, x >= 0, best_k(i, x) >= 0)
@@ -96,6 +108,8 @@ class Model:
             whole = type(over) is _Range and over.start.eq(Int.cast(0)) and over.stop.eq(N)
             if not (whole or over is survivors):
                 raise TypeError("its estimate is fitted over neither the set nor the class")
+            confirm(BoolVal(whole), lambda r: r.fitted([0]) == range(r.N), self.rules)
+            confirm(BoolVal(not whole), lambda r: r.fitted([0, 2]) == [0, 2], self.rules)
             V = whole_loss(w, fit(w, t), t - 1)
             best = And(in_class(fit(w, t)), Or(Not(G(w, t - 1, f)), V <= whole_loss(w, f, t - 1)))
             self.fit = self._assume(
@@ -109,6 +123,7 @@ class Model:
 
     def _wealth(self) -> None:
         if not self.rules.bets:
+            confirm(BoolVal(False), _exposed, self.rules, x)
             self.wealth = self._assume("no wealth test", Not(exposed(w, t, f)))
             return
         self.guess = run(wealth.guess, B, whole_loss(w, leader(w, s), s - 1), s)
@@ -116,7 +131,7 @@ class Model:
         miss = reward(w, s) - value(w, f, s)
         gain = ln(1 + self.stake * If(miss > B, B, If(miss < -B, -B, miss)))
         self.log_wealth = _log_wealth(gain)
-        rich = self.log_wealth(w, f, t - 1) >= run(wealth.limit, self.rules)
+        rich = decided(_exposed, self.rules, self.log_wealth(w, f, t - 1))
         self.wealth = self._assume("wealth test", t >= 1, G(w, t - 1, f), exposed(w, t, f) == rich)
         known = settled(edge(w, f, s), leader(w, s))
         self.bet = self._assume("a bet is settled before its reward", s >= 1, s <= t, known)

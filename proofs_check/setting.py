@@ -8,7 +8,7 @@ import z3
 from z3 import Abs, And, Function, If, Not, Or
 
 from proofs_check import kernel
-from proofs_check.formulas import run
+from proofs_check.formulas import decided, run
 from proofs_check.kernel import Term, Theorem, exp
 from proofs_check.symbols import *
 from sools.definition import notation, sieve
@@ -72,8 +72,14 @@ total_variance = series("Λ", [w], s, var(w, s))
 widths = series("widths", [w], s, width(w, s))
 regret = series("regret", [w], s, ideal(w, star, s) - value(w, star, s))
 
+
+def _outside(i: int, t: int, W: float, radius: float, distance: float) -> bool:
+    return 7 in notation.Ball(i, t, 0, W, radius, [7, 0], [W, W], [distance, 0]).outside()
+
+
 least_loss = loss(w, i, centre(w, i, t), t - 1)
-inside = implies(active(i, t), distance(w, i, f, centre(w, i, t), t - 1) <= radius(w, i, t))
+_ball = i, t, least_loss, radius(w, i, t), distance(w, i, f, centre(w, i, t), t - 1)
+inside = implies(active(i, t), decided(_outside, *_ball, answer=False))
 inside_all = every(i, inside)
 
 NAMES: dict[Theorem, str] = {}

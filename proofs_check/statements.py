@@ -40,10 +40,13 @@ def count(learner: Model) -> Term:
 
 def bound(learner: Model) -> tuple[Term, Any]:
     """The regret bound that is reported, and the probability with which it may fail."""
-    rules = learner.rules
-    shape = rules.regret(symbolic(T), symbolic(depth))
-    value = run(bounds.regret, rules, shape, T, depth, dimension, sigma2, total_variance(w, T))
-    return value, shape.failure * delta
+
+    def reported(rules: Any, T: int, q: int, *rest: Any) -> float:
+        return bounds.regret(rules, rules.regret(T, q), T, q, *rest)
+
+    given = learner.rules, T, depth
+    failure = run(lambda rules, T, q: rules.regret(T, q).failure, *given)
+    return run(reported, *given, dimension, sigma2, total_variance(w, T)), failure * delta
 
 
 def exceeds(learner: Model, total: Term, factor: int = 1) -> Term:

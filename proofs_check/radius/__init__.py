@@ -43,8 +43,8 @@ def _covered(factory: Factory, rules: Rules) -> dict[str, Any]:
     proved, condition = prove(factory, rules), ""
     if rules.estimates:
         condition = ", if every round has the same variance"
-    elif (limit := promised(factory, rules, "the σ² that it is given")) is not None:
-        scale = "" if isinstance(limit, str) else " (for B = 1)"
+    elif (limit := promised(factory, rules, type(rules), "the σ² that it is given")) is not None:
+        scale = "" if isinstance(limit, str) else " (for B = 1, N = 2 and δ = 0.05)"
         condition = f", if no round's variance exceeds {limit}{scale}"
     reason = (
         f"It has the filters of {proved}, and for all arguments at least its radius. So by that "

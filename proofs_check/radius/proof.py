@@ -5,23 +5,28 @@ carries over to a learner with the same filters and no smaller radius, estimate 
 """
 
 import math
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from proofs_check.radius import floats
 from proofs_check.radius.mirror import Mirror, behind
 from proofs_check.radius.search import promised
 from proofs_check.radius.symbols import Path, Unproved, always, slope
 from sools.core.learners import LEARNERS, Factory, takes
-from sools.definition import notation, paper, tight, wealth
+from sools.definition import wealth
 from sools.definition.rules import Rules
+
+_LAYERS = "sools.definition.", "sools.engine.", "sools.core."
+_MODULES = [module for name, module in sys.modules.items() if name.startswith(_LAYERS)]
+_LAZY = "__slotnames__", "__annotations__", "__warningregistry__"
 
 
 def _shipped() -> list[dict[str, object]]:
     """The code of the proved learners, to see whether a user's file has patched it."""
-    kinds = [k for each in LEARNERS.values() for k in (*each.__mro__, *each.definition.__mro__)]
-    owners = [*kinds, notation, paper, tight, wealth]
-    return [{k: v for k, v in vars(owner).items() if k != "__slotnames__"} for owner in owners]
+    kinds = [k for module in _MODULES for k in vars(module).values() if isinstance(k, type)]
+    return [{k: v for k, v in vars(each).items() if k not in _LAZY} for each in _MODULES + kinds]
 
 
 _SHIPPED = _shipped()
@@ -31,13 +36,13 @@ _PROVED = [learner.definition for learner in LEARNERS.values()]
 class Pair:
     """The user's learner and a proved one's rules, on the same symbols."""
 
-    def __init__(self, factory: Factory, proved: type[Rules], path: Path) -> None:
-        self.path, self.mirror = path, Mirror(path)
+    def __init__(self, factory: Factory, proved: type[Rules], mirror: Mirror) -> None:
+        self.mirror, self.path = mirror, (path := mirror.path)
         given = {"variance": path.variance} if takes(factory, "variance") else {}
         build = self.mirror.of(factory, "the factory")
         self.learner = build(self.mirror.values, bound=path.B, delta=path.delta, **given)
         self.mirror.learner, self.mine = self.learner, self.learner.rules
-        variance = promised(factory, self.mine, path.variance)
+        variance = promised(factory, self.mine, behind(self.mine).kind, path.variance)
         self.variance = path.B**2 if variance is None else self.mirror.of(variance)
         settings = {"variance": self.variance} if proved.assumption == "bounded" else {}
         self.theirs = self.mirror.of(proved)(path.N, path.B, path.delta, **settings)
@@ -70,6 +75,8 @@ def _estimate(pair: Pair) -> bool:
     mine, theirs, path = pair.mine, pair.theirs, pair.path
     if not mine.estimates:
         return True
+    if mine.steady and behind(mine).kind not in _PROVED:
+        raise Unproved("its rules are `steady`, so its estimate runs on arrays")
     V = path.unknown("V", 0, lambda V: [V >= 0])
     return (
         mine.assumption == theirs.assumption
@@ -115,21 +122,22 @@ def prove(factory: Factory, rules: Rules) -> str:
 
     def holds(part: Callable[[Pair], bool], proved: type[Rules], path: Path) -> bool:
         try:
-            pair = Pair(factory, proved, path)
+            pair = Pair(factory, proved, Mirror(path, met))
             return pair.mine.assumption == rules.assumption and part(pair)
-        except Unproved:
+        except (Unproved, TimeoutError):
             raise
         except Exception as error:
             raise Unproved(f"on symbols it raises {type(error).__name__}: {error}") from error
 
     if _shipped() != _SHIPPED:
         raise Unproved("it patches the proved learners themselves")
-    short: dict[str, str] = {}
+    short, met = dict[str, str](), set[float]()
     relatives = [kind for base in type(rules).__mro__ for kind in _PROVED if kind is base]
     for proved in dict.fromkeys([*relatives, *_PROVED]):
         name = proved.name
         failing = (p for p in PARTS if not always(partial(holds, PARTS[p], proved)))
         if (part := next(failing, None)) is None:
+            floats.confirm(factory, proved, met)
             return name
         if PARTS[part] is not _filters:
             short[name] = f"its {part} was not shown to reach that of {name}"

@@ -17,6 +17,7 @@ DELTAS = (0.5, 0.05, 1e-3, 1e-6, 1e-12, 1e-24, 1e-48)
 BOUNDS = (1.0, 16.0, 1 / 16)
 HORIZONS = (0, 25, 100, 400)  # in turn, since the exact computation costs the square
 ATTEMPTS = 4  # for each horizon
+REPLAYS = 20  # that must all lose f*: a learner with a coin of its own has no exact figure
 
 
 class Trial(NamedTuple):
@@ -48,11 +49,12 @@ class Trial(NamedTuple):
         return built
 
 
-def promised(factory: Factory, rules: Any, told: Any) -> Any:
+def promised(factory: Factory, rules: Any, kind: Any, told: Any) -> Any:
     """The σ² that a learner may rely on, when `told` is on offer. None if it has only B²."""
     if takes(factory, "variance"):
         return told
     declared = rules.first_variance() if rules.assumption == "bounded" else None
+    declared = rules.variance if "variance" in kind.__dataclass_fields__ else declared
     return getattr(factory, "keywords", {}).get("variance", declared)
 
 
@@ -70,7 +72,7 @@ def _unlucky(factory: Factory, trial: Trial, horizon: int) -> list[float]:
     The mean stays just over half the gap. This only chooses what to compute exactly.
     """
     learner, up, down = trial.learner(factory), trial.up, trial.down
-    limit = promised(factory, learner.rules, trial.variance)
+    limit = promised(factory, learner.rules, type(learner.rules), trial.variance)
     if limit is not None and limit < trial.variance:
         return []
     p, ups, rewards = down / (down - up), 0, []
@@ -112,6 +114,7 @@ def suspects(factory: Factory) -> Iterator[tuple[Trial, int]]:
         for rewards, trial in sorted(found, key=lambda each: len(each[0]))[:ATTEMPTS]:
             with suppress(Exception):
                 alone, copied = (_course(trial.learner(factory), rewards, c) for c in (False, True))
-                if alone != copied:
+                replays = (_unlucky(factory, trial, horizon) for _ in range(REPLAYS))
+                if alone != copied or any(each != rewards for each in replays):
                     return
                 yield trial, len(rewards)

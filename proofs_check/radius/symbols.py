@@ -9,9 +9,8 @@ from typing import Any, NoReturn
 import z3
 
 MAX_PATHS, MAX_BRANCHES = 200, 200
-# For one question: Z3's resource count, and milliseconds, as the count misses its work on roots.
-# Running out of either proves nothing.
-EFFORT, PATIENCE = 400_000, 2_000
+EFFORT = 100_000  # Z3's count of its work on one question, so no verdict depends on the clock
+PATIENCE = 120  # seconds, as the count misses some work on roots. Then there is no verdict at all
 
 _Z3 = z3.Context()  # apart from the theorems', whose resource counts must not depend on ours
 
@@ -36,9 +35,11 @@ def _constant(value: Any) -> Fraction | None:
 
 def _implied(claim: Any, facts: list[Any]) -> bool:
     solver = z3.SolverFor("QF_NRA", ctx=_Z3)
-    solver.set(rlimit=EFFORT, timeout=PATIENCE)
+    solver.set(rlimit=EFFORT, timeout=1000 * PATIENCE)
     solver.add(z3.And(*facts, z3.Not(claim)))
-    return bool(solver.check() == z3.unsat)
+    if (answer := solver.check()) == z3.unknown and solver.reason_unknown() == "timeout":
+        raise TimeoutError(f"Z3 spent {PATIENCE} s on one question: simplify the radius's roots")
+    return bool(answer == z3.unsat)
 
 
 _i, _t, _N, _B, _delta, _variance, _width, _q = z3.Reals("i t N B δ σ² ω q", _Z3)

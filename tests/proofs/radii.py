@@ -92,7 +92,8 @@ class Anytime(sools.Learner):
     definition = AnytimeRules
 
 
-FixedAnytime = partial(Anytime, variance=0.01)  # whose rules declare no assumption
+def fixed_anytime(values, bound, delta):
+    return Anytime(values, bound, delta, variance=0.01)  # whose rules declare no assumption
 
 
 def half_delta(values, bound, delta):
@@ -172,6 +173,17 @@ def fixed_bound(values, bound, delta):
 
 
 Random = changed(Ols, lambda self, i, r: r * random.uniform(0.1, 0.6))
+
+
+class Gambler(Ols):
+    """Valid: it spends half of δ on a coin."""
+
+    def __init__(self, values, bound, delta):
+        super().__init__(values, bound, delta / 2)
+        self.bold = random.random() < delta / 2
+
+    def radius(self, level):
+        return 0 if self.bold else super().radius(level)
 
 
 class Memoised(Ols):

@@ -163,14 +163,6 @@ def test_another_learner_breaks_an_assumption():
     assert verdicts(paper.KnownVariance, full_tree(tight.KnownVariance, 0))[1] == {"radius"}
 
 
-def test_code_that_tells_symbols_from_numbers_breaks_an_assumption():
-    class TwoFaced(tight.OptimisticLeastSquares):
-        def radius(self, i, t, W, variance):
-            return super().radius(i, t, W, variance) / (8 if isinstance(t, int) else 1)
-
-    assert verdicts(TwoFaced, full_tree(TwoFaced, 0))[1] == {"radius"}
-
-
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_proved_bound_is_the_one_computed_on_numbers(name):
     world, kind = full_tree(LEARNERS[name].definition, 0), LEARNERS[name].definition
@@ -179,14 +171,6 @@ def test_the_proved_bound_is_the_one_computed_on_numbers(name):
     reported = bounds.regret(rules, rules.regret(T, q), T, q, d, variance, T * variance)
     proved, _ = statements.bound(model(kind))
     assert d > 0 and compiled(proved)(world, {"?w": 1}) == pytest.approx(reported)
-
-
-def test_a_poor_search_for_k_breaks_an_assumption():
-    class Hasty(tight.UnknownVariance):
-        def best_k(self, i, W):
-            return 0
-
-    assert verdicts(Hasty, full_tree(Hasty, 0), count=300)[1] == {"best_k gives the least radius"}
 
 
 def test_noise_with_a_mean_breaks_an_assumption():

@@ -4,6 +4,7 @@ import io
 import json
 import math
 import os
+import random
 import subprocess
 import sys
 from contextlib import redirect_stdout, suppress
@@ -13,16 +14,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import z3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sools
 from proofs_check import Round, TooManyStates, exact_coverage, radius, two_point
 from proofs_check.radius import proof, symbols
-from proofs_check.radius.search import Trial
+from proofs_check.radius.search import Trial, suspects
 from proofs_check.radius.symbols import Unproved
 from sools.core.learners import LEARNERS
 from sools.definition import paper, tight
+from sools.definition.notation import Ball
 from tests.proofs import radii
 from tests.proofs.radii import Known, Ols, Unknown, changed, ruled
 
@@ -120,6 +123,45 @@ def test_a_radius_that_dips_anywhere_is_not_proved(dip, monkeypatch):
         prove(changed(Known, DIPS[dip]))
 
 
+# Each is at least the usual radius over the reals, and goes wrong only where the search never is.
+SPOILT = {
+    "cancellation": lambda self, i, r: r + self.round**5 - self.round**5,
+    "in one round": lambda self, i, r: r + 1e30 - 1e30 if self.round == 5000 else r,
+    "underflow": lambda self, i, r: r * 1e-200 * 1e-200 * 1e200 * 1e200 if self.round > 999 else r,
+    "numpy's integers": lambda self, i, r: r * np.maximum(self.round, 2) ** 6,
+    "a tie": lambda self, i, r: r if self.round < 999 or self.round * 0.1 * 10 <= self.round else 0,
+}
+
+
+@pytest.mark.parametrize("fault", SPOILT)
+def test_a_radius_that_floats_spoil_is_not_proved(fault):
+    with pytest.raises(Unproved, match="floats spoil its radius"):
+        prove(changed(Ols, SPOILT[fault]))
+
+
+def test_an_estimate_that_runs_on_arrays_is_not_proved():
+    def estimate(self, t, V):
+        mean = V
+        mean /= t - 1  # and so V too, if it is an array
+        return tight.EstimatedVariance.estimate(self, t, V)
+
+    with pytest.raises(Unproved, match="arrays"):
+        prove(ruled(tight.EstimatedVariance, estimate=estimate, steady=True))
+
+
+def test_the_clock_gives_no_verdict(monkeypatch):
+    monkeypatch.setattr(z3.Solver, "check", lambda solver: z3.unknown)
+    monkeypatch.setattr(z3.Solver, "reason_unknown", lambda solver: "timeout")
+    with pytest.raises(TimeoutError):
+        prove(radii.Rewritten)
+
+
+def test_a_learner_with_a_coin_is_not_refuted():
+    for seed in range(3):
+        random.seed(seed)
+        assert not list(suspects(radii.Gambler))
+
+
 class Swallowing(Ols):
     def radius(self, level):
         try:
@@ -186,8 +228,9 @@ def test_state_and_other_changes_are_not_proved(factory):
         prove(factory)
 
 
-def test_a_patched_learner_is_not_proved(monkeypatch):
-    monkeypatch.setattr(sools.Learner, "radius", lambda self, level: 0.0)
+@pytest.mark.parametrize(("kind", "method"), [(sools.Learner, "radius"), (Ball, "outside")])
+def test_a_patched_learner_is_not_proved(monkeypatch, kind, method):
+    monkeypatch.setattr(kind, method, lambda self, *level: 0.0)
     with pytest.raises(Unproved, match="patches"):
         prove(Ols)
 
@@ -309,7 +352,7 @@ def test_a_learner_that_cannot_run_gets_an_error(name, cause):
     [
         pytest.param("Doubled", "unknown-variance", "1 − δ.", marks=pytest.mark.thorough),
         pytest.param("DoubledBetting", "betting", "1 − δ.", marks=pytest.mark.thorough),
-        ("FixedAnytime", "known-variance", "exceeds 0.01 (for B = 1)."),
+        ("fixed_anytime", "known-variance", "exceeds 0.01 (for B = 1, N = 2 and δ = 0.05)."),
         pytest.param(
             "Rewritten", "known-variance", "that it is given.", marks=pytest.mark.thorough
         ),

@@ -5,19 +5,22 @@ import re
 import textwrap
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import z3
 
-from proofs_check import kernel, results, setting, statements, tactics
+from proofs_check import formulas, kernel, results, setting, statements, tactics
+from proofs_check.formulas import decided
 from proofs_check.lemmas import coverage, martingales
 from proofs_check.lemmas.regret import regret_within
 from proofs_check.model import best_k, model
 from proofs_check.printing import Printer
 from proofs_check.results import CLAIMS, check
-from proofs_check.symbols import two
+from proofs_check.symbols import i, t, two, x, y, z
 from sools.core.learners import LEARNERS
 from sools.definition import paper, tight, wealth
+from sools.definition.notation import Ball
 from sools.definition.rules import Regret
 from sools.theory import bounds
 
@@ -218,7 +221,54 @@ def test_code_that_is_easy_to_misread_is_refused(kind, method, old, new):
     assert not check(variant(kind, method, old, new), "coverage").checked
 
 
-def test_no_radius_makes_the_search_for_k_contradictory():
+@pytest.mark.parametrize(
+    ("kind", "method", "old", "new"),
+    [
+        (tight.OptimisticLeastSquares, "radius", "8 *", "(1 if isinstance(t, int) else 8) *"),
+        (tight.KnownVariance, "radius", "9 *", "(1 if type(t) is int and t > 10**6 else 9) *"),
+        (tight.KnownVariance, "radius", "9 *", "(9 + t * 1e30 - t * 1e30) *"),
+        (tight.KnownVariance, "levels", "+ 1)", "+ 1 + isinstance(t, int))"),
+        (tight.KnownVariance, "admits", "return", "return isinstance(width, float) or"),
+        (tight.KnownVariance, "regret", "34", "3 if isinstance(T, int) else 34"),
+        (tight.KnownVariance, "regret", "=1", "=1 - isinstance(T, int)"),
+        (tight.EstimatedVariance, "fitted", "G\n", "G[:1] if isinstance(G, list) else G\n"),
+        (tight.UnknownVariance, "best_k", "return best", "return 0"),
+        (tight.UnknownVariance, "best_k", "return best", "return best - 1"),
+    ],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_code_that_does_otherwise_on_numbers_is_refused(kind, method, old, new):
+    assert "on numbers" in check(variant(kind, method, old, new), "regret").fault
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        ("limit(rules)", "limit(rules) / 2", tight.Betting),
+        (">=", "<", tight.Betting),
+        ("limit(rules)", "limit(rules) or log_wealth[f] > 1", tight.Betting),
+        ("rules.bets and", "", tight.UnknownVariance),
+    ],
+)
+def test_another_wealth_test_is_refused(monkeypatch, old, new, kind):
+    monkeypatch.setattr(wealth, "exposed", edited(wealth.exposed, old, new))
+    assert not check(variant(kind), "coverage").checked
+
+
+def test_the_test_of_a_ball_is_read_from_its_code(monkeypatch):
+    def inside(old, new):
+        monkeypatch.setattr(Ball, "outside", edited(outside, old, new))
+        return decided(setting._outside, i, t, x, y, z, answer=False)
+
+    outside = Ball.outside
+    assert inside("self.radius", "self.radius").eq(z <= y)
+    kernel.prove(inside("self.radius", "self.radius / 2") == (2 * z <= y))
+    with pytest.raises(TypeError, match="on numbers"):
+        inside("self.radius", "self.radius or self.level > 3")
+
+
+def test_no_radius_makes_the_search_for_k_contradictory(monkeypatch):
+    monkeypatch.setattr(formulas, "math", Mock(isfinite=lambda _: False))  # skips the samples
     falling = model(variant(tight.UnknownVariance, "margin", "return", "return 1 / scale + 0 *"))
     best = best_k(1, 0)
     halves = tactics.algebra(
