@@ -281,6 +281,7 @@ def test_state_that_leaks_from_one_learner_to_another_is_caught():
         [],
         ["--", "./absent"],
         ["--forced", "--", "true"],
+        ["--replay", "", "--", "true"],
         ["--algorithm", "OLS", "--", "true"],
         ["--reference", "absent.py:X", "--", "true"],
         ["--reference", "builtins:dict", "--", "true"],

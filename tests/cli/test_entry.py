@@ -84,7 +84,7 @@ def test_a_fault_in_a_users_learner_is_no_violation(fault, status, cause):
 
 @pytest.mark.parametrize("name", SUMMARIES)
 def test_every_listed_command_exists(name):
-    assert call(name, "--help").exit_code == 0
+    assert call(name, "--help").stdout.startswith("Usage:")
 
 
 def test_ctrl_c_is_handled_before_numpy_is_loaded():
@@ -108,4 +108,25 @@ def test_a_write_that_is_cut_short_is_an_error(line, unbuffered):
 
 def test_our_symbols_are_spelt_in_a_code_page_that_lacks_them():
     text = shell(f"export PYTHONIOENCODING=cp1252; {RUN}; {SOOLS} explain --round 9").stdout
-    assert b"sum w" in text and b"delta = 0.05." in text and b"\\u" not in text
+    assert b"sum  survivors" in text and b"delta = 0.05." in text and b"\\u" not in text
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", *TINY, "--algorithm"],
+        ["explain", "--algorithm"],
+        ["check", "t.jsonl", "--reference"],
+        ["conform", "--replay", "t.jsonl", "--reference"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_what_a_users_learner_prints_stays_out_of_the_report(words):
+    call("run", *TINY, "--algorithm", "ols", "--trace", "t.jsonl")
+    Path("loud.py").write_text(
+        "import sools\nclass Loud(sools.OptimisticLeastSquares):\n"
+        " def drop(self, functions):\n  print('hello')\n  super().drop(functions)\nprint('hello')"
+    )
+    candidate = ["--", sys.executable, "-c", ""] * (words[0] == "conform")
+    result = call(*words, "loud.py:Loud", "--json", *candidate)
+    assert "hello" in result.stderr and "error" not in json.loads(result.stdout)

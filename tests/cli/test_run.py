@@ -423,3 +423,13 @@ def test_a_radius_too_large_to_count_chains_is_no_crash(tmp_path):
     path.write_text('{"values": [[[0]], [[1e-130]]], "bound": 1e-130, "truth": 0}')
     options = "--horizon 20 --variance 1e100 --algorithm known-variance"
     assert subprocess.run([SOOLS, "run", "--instance", path, *options.split()]).returncode == 0
+
+
+def test_the_report_gives_the_share_of_lazy_rounds():
+    Path("lazy.py").write_text(
+        "import sools\nclass Lazy(sools.UnknownVariance):\n def rejected(self):\n"
+        "  self.lazy = self.round % 2 == 0\n  return [] if self.lazy else super().rejected()"
+    )
+    options = *TINY, "--algorithm", "lazy.py:Lazy", "--algorithm", "ols"
+    assert [each["lazy_share"] for each in report(*options)["learners"].values()] == [0, 0.5]
+    assert "\nLazy: the shrinking step was skipped in 50% of" in call("run", *options).stdout

@@ -1,6 +1,7 @@
 import io
 import json
 import math
+import os
 import tracemalloc
 import zipfile
 
@@ -132,3 +133,12 @@ def test_an_archive_takes_little_more_memory_than_its_table(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.25 * values.nbytes
+
+
+@pytest.mark.parametrize("save", [as_json, as_npz])
+def test_an_instance_may_come_through_a_pipe(save):
+    reader, writer = os.pipe()
+    os.write(writer, save(KEYS))
+    os.close(writer)
+    assert (read_values(f"/dev/fd/{reader}") == VALUES).all()
+    os.close(reader)

@@ -202,3 +202,9 @@ def test_the_schema_accepts_a_round_if_the_reader_does_in_some_trace(line):
     valid = [line for line in lines if SCHEMA.is_valid(line)]
     assert [line for line in lines if SCHEMA.is_valid(line) != usable_somewhere(line)] == []
     assert 50 < len(valid) < len(lines) / 2
+
+
+@pytest.mark.parametrize("first", [TABLE, LINEAR])
+def test_the_key_of_the_other_kind_of_class_may_be_null(first):
+    line = {"values": None, "weights": None} | first
+    assert SCHEMA.is_valid(line) and is_usable([line, PLAYED])

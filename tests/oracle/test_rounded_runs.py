@@ -47,7 +47,8 @@ def test_a_real_error_in_a_rounded_file_is_a_violation(algorithm, stretch, print
 )
 def test_too_few_digits_are_named_and_a_larger_tolerance_passes(printer, bound, tolerance):
     lines = printed(program(problem("ols", 0, bound), 30), PRINTERS[printer])
-    with pytest.raises(Undecided, match=r"too few digits for tolerance 1e-09. Print them in full"):
+    advice = r"too few digits for tolerance 1e-09. Print them in full.* exact as they stand"
+    with pytest.raises(Undecided, match=advice):
         judged(lines)
     assert judged(lines, tolerance).ok
 

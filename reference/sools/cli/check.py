@@ -13,7 +13,7 @@ from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
 from sools.oracle.verdict import Verdict
 
 
-@click.command()
+@click.command(cls=entry.Command)
 @click.argument("traces", metavar="TRACE...", nargs=-1, required=True)
 @click.option(
     "--tolerance",

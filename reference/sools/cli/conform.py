@@ -19,7 +19,7 @@ from sools.oracle.process import program
 from sools.oracle.trial import Trial
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(cls=entry.Command, context_settings={"allow_interspersed_args": False})
 @click.option(
     "--algorithm",
     "algorithms",
@@ -61,6 +61,8 @@ def conform(
 
     COMMAND reads cases from standard input and prints one answer a round.
     """
+    if replay == "":  # as from a variable that is not set
+        raise click.UsageError("--replay needs the name of a file")
     if replay and (algorithms or dump_cases):
         raise click.UsageError("--replay goes with neither --algorithm nor --dump-cases")
     if forced and not dump_cases:

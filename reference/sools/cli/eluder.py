@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from sools.cli import entry
 from sools.cli.options import instance_file, size_options
 from sools.cli.output import json_option, say, say_json, say_table
 from sools.formats.instance import read_values
@@ -11,7 +12,7 @@ from sools.simulation.families import FAMILIES, built_in
 from sools.theory.eluder import DEFAULT_BUDGET, eluder_dimension
 
 
-@click.command()
+@click.command(cls=entry.Command)
 @click.argument("instance", metavar="NAME|FILE")
 @click.option("--epsilon", type=float, required=True, help="The scale, 0 or more.")
 @size_options()

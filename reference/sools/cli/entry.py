@@ -19,8 +19,9 @@ from typing import Any, NoReturn
 import click
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
-_SPELLINGS = {"─": "-", "−": "-", "′": "'", "√": "sqrt", "Σ": "sum ", "ω": "w"}
-_SPELLINGS |= {"β": "beta", "δ": "delta", "ε": "eps", "σ": "sigma", "τ": "tau"}
+STDOUT = "sools.stdout"  # the key, in click's `meta`, of the real standard output
+_SPELLINGS = {"─": "-", "−": "-", "′": "'", "√": "sqrt", "≤": "<=", "≥": ">=", "⇒": "=>"}
+_SPELLINGS |= {"β": "beta", "δ": "delta", "ξ": "xi", "σ": "sigma", "τ": "tau", "ω": "omega"}
 
 
 class _Signalled(BaseException):
@@ -33,7 +34,15 @@ def finish(status: int) -> NoReturn:
 
 
 class Command(click.Command):
-    """A program's top command. Whatever is raised in it becomes a status and one line."""
+    """Whatever is raised in a program's top command becomes a status and one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Keeps standard output for the report, since a user's learner may print."""
+        if isinstance(self, click.Group):  # a subcommand's --help is still to come
+            return super().invoke(ctx)
+        ctx.meta[STDOUT] = sys.stdout
+        with contextlib.redirect_stdout(sys.stderr):
+            return super().invoke(ctx)
 
     def main(  # type: ignore[override]
         self, args: Sequence[str] | None = None, prog_name: str | None = None, **settings: Any
@@ -128,5 +137,5 @@ def _raise_signal(number: int, frame: object) -> NoReturn:
 
 def _spell(error: Any) -> tuple[str, int]:
     """Stands in for what a code page lacks: our own symbols in letters, and else escapes."""
-    lacking = error.object[error.start : error.end]
+    lacking = error.object[error.start : error.end].replace("Σω", "sum")
     return "".join(_SPELLINGS.get(c) or ascii(c)[1:-1] for c in lacking), error.end

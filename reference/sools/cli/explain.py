@@ -1,8 +1,6 @@
 """`sools explain`: walk through a run round by round."""
 
-import contextlib
 import re
-import sys
 from typing import Any
 
 import click
@@ -30,7 +28,7 @@ def _spans(context: click.Context, option: click.Parameter, given: tuple[str, ..
 ROUNDS = "May be repeated.  [default: round 1, and the rounds with a drop]"
 
 
-@click.command()
+@click.command(cls=entry.Command)
 @click.argument("trace", required=False)
 @click.option("--round", "rounds", multiple=True, metavar="N|N-M", callback=_spans, help=ROUNDS)
 @click.option("--show", type=click.IntRange(min=2), default=4, help="Most functions in a table.")
@@ -47,24 +45,23 @@ def explain(trace: str | None, algorithm: str, as_json: bool, **options: Any) ->
     asked = {key: options.pop(key) for key in ("rounds", "show", "reference", "tolerance")}
     origin = click.get_current_context().get_parameter_source
     given = [key for key in ("algorithm", *options) if origin(key) is not ParameterSource.DEFAULT]
-    with contextlib.redirect_stdout(sys.stderr):  # a user's learner may print
-        if trace is None:
-            if asked["rounds"] and "horizon" not in given:
-                options["horizon"] = max(span[-1] for span in asked["rounds"])
-            experiment, kind = experiment_from(options), player_named(algorithm)
-            if "constant" in given and not (takes(kind, "constant") or asked["reference"]):
-                raise ValueError("--constant does not apply to this learner")
-            with progress_bar("Running", experiment.horizon) as advance:
-                found = explanation.explain(experiment, kind, **asked, progress=advance)
-        elif given:
-            raise ValueError(f"--{given[0].replace('_', '-')} does not apply to a trace")
-        else:
-            try:
-                found = explanation.explain(0 if trace == "-" else trace, **asked)
-            except ValueError as error:
-                if re.match(r"line 1: (?!.*sools-trace)", str(error)):
-                    error.add_note("an instance, unlike a trace, goes after --instance")
-                raise
+    if trace is None:
+        if asked["rounds"] and "horizon" not in given:
+            options["horizon"] = max(span[-1] for span in asked["rounds"])
+        experiment, kind = experiment_from(options), player_named(algorithm)
+        if "constant" in given and not (takes(kind, "constant") or asked["reference"]):
+            raise ValueError("--constant does not apply to this learner")
+        with progress_bar("Running", experiment.horizon) as advance:
+            found = explanation.explain(experiment, kind, **asked, progress=advance)
+    elif given:
+        raise ValueError(f"--{given[0].replace('_', '-')} does not apply to a trace")
+    else:
+        try:
+            found = explanation.explain(0 if trace == "-" else trace, **asked)
+        except ValueError as error:
+            if re.match(r"line 1: (?!.*sools-trace)", str(error)):
+                error.add_note("an instance, unlike a trace, goes after --instance")
+            raise
     if as_json:
         say_json(found.as_json())
     else:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from sools.cli.output import REPORT_ASIDE
+from sools.cli.output import REPORT_ASIDE, stdout
 
 
 class _Output(click.Path):
@@ -98,8 +98,8 @@ def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     """Open an output. A regular file appears complete on success, and otherwise stays as it was."""
     number = descriptor(name := os.fspath(path))
     if number == 1:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        yield stdout().buffer
+        stdout().buffer.flush()
     elif is_stream(name):
         with open(name, "ab") if number is None else open(os.dup(number), "wb") as file:
             yield file

@@ -3,10 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TextIO
 
 import click
 import msgspec
 
+from sools.cli.entry import STDOUT
 from sools.theory.display import number as number
 from sools.theory.display import plural as plural
 from sools.theory.display import printable as printable
@@ -16,9 +18,15 @@ REPORT_ASIDE = "sools.report_aside"  # set in click's `meta` when a file takes s
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+def stdout() -> TextIO:
+    """Standard output. While a command works, `sys.stdout` is standard error."""
+    context = click.get_current_context(silent=True)
+    return (context.meta.get(STDOUT) if context else None) or sys.stdout
+
+
 def _echo(message: str | bytes) -> None:
     context = click.get_current_context(silent=True)
-    click.echo(message, err=bool(context and context.meta.get(REPORT_ASIDE)))
+    click.echo(message, sys.stderr if context and context.meta.get(REPORT_ASIDE) else stdout())
 
 
 def say(text: str = "") -> None:

@@ -1,8 +1,6 @@
 """`sools run`: simulate learners, check the guarantees, report."""
 
-import contextlib
 import io
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -25,7 +23,7 @@ SPECS = f"{', '.join(OURS)}, file.py:Name or module:Name. May be repeated.  [def
 FAILURE = "Keep learners whose assumption is broken, and hold those with no guarantee to delta."
 
 
-@click.command()
+@click.command(cls=entry.Command)
 @click.option("--algorithm", "specs", metavar="SPEC", multiple=True, help=SPECS)
 @experiment_options(instance="sphere", horizon=20_000)
 @click.option("--show-failure", is_flag=True, help=FAILURE)
@@ -51,10 +49,8 @@ def run(specs: tuple[str, ...], show_failure: bool, runs: int, jobs: int, **opti
         writers["--plot"] = partial(_write_plot, _plot_format(options["plot"]))
     experiment = experiment_from(options)
 
-    aside = contextlib.redirect_stdout(sys.stderr)  # a user's learner may print
-    with aside:
-        kinds, broken = _choose(experiment, specs, show_failure)
-    with aside, progress_bar("Running", len(kinds) * runs * experiment.horizon) as advance:
+    kinds, broken = _choose(experiment, specs, show_failure)
+    with progress_bar("Running", len(kinds) * runs * experiment.horizon) as advance:
         if options["trace"]:
             if len(kinds) * runs > 1 or not learner_in(experiment.learner(kinds[0])):
                 raise ValueError("a trace holds one run of one --algorithm, a sools.Learner")

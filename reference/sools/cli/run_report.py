@@ -75,6 +75,7 @@ def _learner_json(runs: list[Outcome]) -> dict[str, Any]:
         "width_sum": mean(run.width_sum for run in runs),
         "survivors": mean(survivors),
         "survivors_interval": _interval(survivors),
+        "lazy_share": mean(run.report.lazy_share for run in runs),
         "empty_sets": survivors.count(0),
         **(dict.fromkeys(of_truth) if runs[0].truth_survived is None else of_truth),
     }

@@ -17,7 +17,15 @@ from numpy.lib import format as npy
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import Table
-from sools.formats.reader import Index, Reader, check_case, check_table_size, check_version, typed
+from sools.formats.reader import (
+    LONGEST_TEXT,
+    Index,
+    Reader,
+    check_case,
+    check_table_size,
+    check_version,
+    typed,
+)
 
 _CHUNK = 1 << 16  # values read from an archive at a time
 
@@ -87,6 +95,8 @@ def _from_json(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
 def _from_npz(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
     content: dict[str, Any] = {}
     arrays = {}
+    if not file.seekable():  # an archive is read from its end
+        file = io.BytesIO(file.read(LONGEST_TEXT))
     try:
         with zipfile.ZipFile(file) as archive:
             members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}

@@ -12,6 +12,7 @@ from sools.core.learner import Learner
 from sools.core.learners import LEARNERS, Factory, build, named
 from sools.formats.reader import Index, Reader, check_table_size, check_version, typed
 
+CLASS_KEYS = "values", "weights"  # the one not used may be null, as Go and pandas write it
 _FILLED = Meta(min_length=1)
 Matrix = Annotated[list[Annotated[list[float], _FILLED]], _FILLED]
 Set = Annotated[Sequence[Index], Meta(extra_json_schema={"uniqueItems": True})]
@@ -107,6 +108,7 @@ def is_header(content: dict[str, Any]) -> bool:
 
 def as_header(content: dict[str, Any]) -> Header:
     check_version(content.get("version", 1))  # first, as a later one may change every other key
+    content = {k: v for k, v in content.items() if v is not None or k not in CLASS_KEYS}
     header = typed(content, Header)
     if ("values" in content) == ("weights" in content):
         raise ValueError('the header needs either "values" or "weights", and not both')

@@ -102,7 +102,8 @@ class Rounding:
         if self._cut:
             return (
                 f"the numbers have too few digits for tolerance {self.tolerance:g}. Print them in "
-                "full, or raise the tolerance: 1e-4 suits six digits, and single precision"
+                "full, or raise the tolerance: 1e-4 suits six digits, and single precision. "
+                "If they are exact as they stand, suspect the program"
             )
         if operation == SINGLE and self.tolerance < SINGLE_TOLERANCE:
             return "the numbers are in single precision, so use tolerance 1e-4"

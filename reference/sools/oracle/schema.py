@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from sools.core.learners import LEARNERS, takes
-from sools.formats.trace import Header, Round
+from sools.formats.trace import CLASS_KEYS, Header, Round
 
 
 def json_schema() -> dict[str, Any]:
@@ -20,9 +20,11 @@ def json_schema() -> dict[str, Any]:
         for key in keys.values():
             key.pop("default", None)
 
+    for name in CLASS_KEYS:
+        types["Header"]["properties"][name]["type"] = ["array", "null"]
     given_variance = [name for name, learner in LEARNERS.items() if takes(learner, "variance")]
     header |= {
-        "oneOf": [{"required": ["values"]}, {"required": ["weights"]}],
+        "oneOf": [_needs(**{key: "array"}) for key in CLASS_KEYS],
         "if": {"properties": {"algorithm": {"enum": given_variance}}},
         "then": _needs(variance="number"),
     }

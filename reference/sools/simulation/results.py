@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from statistics import mean
 
 from sools.simulation.experiment import Experiment
 from sools.simulation.layout import Block, as_html, as_text
 from sools.simulation.outcomes import HEADINGS, Outcome, Tally, row, tallies
 from sools.simulation.players import Factory, name_of
+from sools.theory.display import number
 from sools.theory.rates import FALSE_ALARM, rate_interval
 
 
@@ -85,6 +87,8 @@ class Results(dict[Factory, list[Outcome]]):
 def _findings(runs: list[Outcome]) -> Iterator[str]:
     if caveat := max(run.caveat for run in runs):
         yield caveat if "guarantee" in caveat else f"no guarantee, as {caveat}"
+    if lazy := mean(run.report.lazy_share for run in runs):
+        yield f"the shrinking step was skipped in {number(100 * lazy)}% of the rounds"
     if emptied := [run.rounds for run in runs if not run.survivors]:
         when = f"in {len(emptied):,} of the runs" if runs[1:] else f"after round {emptied[0]:,}"
         yield (

@@ -66,7 +66,7 @@ class Recorder:
         """
         learner, player, functions, t = self.learner, self.player, self._functions, self._round
         if learner.round != t or learner.members is not self._members:
-            raise ValueError("the learner was updated without the recorder, so a round is missing")
+            raise ValueError("the learner skipped an update, or had one without the recorder")
         if type(variance) is not float or not 0 <= variance < math.inf:  # else it needs no check
             variance = math.nan if variance is None else checks.variance(variance)
         offered = None if available is None else checks.available(available, functions.actions)
