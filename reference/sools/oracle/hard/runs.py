@@ -51,7 +51,8 @@ def ordinary_run(
     reason = "The rewards come from one function, and the reference plays its own choices."
     case = HardCase(header, (), f"ordinary run, {size} by {contexts} by {actions}", reason)
     case = case.with_header(values=values)
-    learner, truth, rounds = new(case.header), random.choice(values), []
+    learner, truth = new(case.header), random.choice(values)
+    rounds: list[tuple[int, int, float]] = []
     while len(rounds) < (100 if size > 1 else 10) and learner.confidence_set:
         action = learner.act(context := random.randrange(contexts))
         reward = truth[context][action] + random.choice((1, -1)) * header.bound / 8

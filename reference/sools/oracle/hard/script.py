@@ -84,7 +84,7 @@ class Script:
         patience: int,
     ) -> None:
         self.situation, self.gap, self.tolerance = situation, situation.gap, tolerance
-        self._new = lambda: new(AnyValues(len(situation.cast)))
+        self._new: Callable[[], Learner] = lambda: new(AnyValues(len(situation.cast)))
         self.learner = self._new()
         self.rules = self.learner.rules
         self.blocks: list[Block] = []
@@ -217,7 +217,7 @@ class Script:
         return max(least, tolerances * self.tolerance)
 
     def _column(self, point: Point) -> Floats:
-        return np.array([point.get(role, 0.0) for role in self.situation.cast]) * self.rules.B
+        return np.array([point.get(role, 0.0) * self.rules.B for role in self.situation.cast])
 
     def _run(self, learner: Learner, block: Block, role: str | None = None) -> int:
         """Play a block, or only until the role is rejected. The twins are never dropped."""
