@@ -227,7 +227,7 @@ def test_code_that_is_easy_to_misread_is_refused(kind, method, old, new):
         (tight.OptimisticLeastSquares, "radius", "8 *", "(1 if isinstance(t, int) else 8) *"),
         (tight.KnownVariance, "radius", "9 *", "(1 if type(t) is int and t > 10**6 else 9) *"),
         (tight.KnownVariance, "radius", "9 *", "(9 + t * 1e30 - t * 1e30) *"),
-        (tight.KnownVariance, "levels", "+ 1)", "+ 1 + isinstance(t, int))"),
+        (tight.KnownVariance, "levels", "+ 1)", "+ (2 if isinstance(t, int) else 1))"),
         (tight.KnownVariance, "admits", "return", "return isinstance(width, float) or"),
         (tight.KnownVariance, "regret", "34", "3 if isinstance(T, int) else 34"),
         (tight.KnownVariance, "regret", "=1", "=1 - isinstance(T, int)"),
