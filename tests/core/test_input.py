@@ -160,3 +160,24 @@ def test_bad_features_are_refused(features, cause):
 def test_bad_weights_are_refused(weights):
     with pytest.raises(ValueError, match="weights"):
         sools.FunctionClass.linear(weights, actions=2)
+
+
+@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("value", [nan, None, "1"])
+def test_a_radius_that_is_no_number_is_refused(value, plain):
+    class Broken(sools.OptimisticLeastSquares):
+        def radius(self, level):
+            return value
+
+    learner = Broken(TABLE, 1).plain() if plain else Broken(TABLE, 1)
+    with pytest.raises(REFUSAL, match="level 0's radius"):
+        learner.update(0, 0, 0)
+
+
+def test_a_factory_may_take_its_settings_by_position_or_by_name():
+    for factory in (
+        lambda table, B, chance: sools.Betting(table, B, chance),
+        lambda *settings: sools.Betting(*settings),
+        lambda values, *, delta, bound: sools.Betting(values, bound, delta),
+    ):
+        assert build(factory, TABLE, 2, 0.25).rules == sools.Betting(TABLE, 2, 0.25).rules

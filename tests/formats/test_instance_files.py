@@ -142,3 +142,9 @@ def test_an_instance_may_come_through_a_pipe(save):
     os.close(writer)
     assert (read_values(f"/dev/fd/{reader}") == VALUES).all()
     os.close(reader)
+
+
+@pytest.mark.parametrize("means", ["by hand", [0.5, 0.25], VALUES[KEYS["truth"]].tolist()])
+def test_beside_a_truth_that_they_do_not_contradict_means_are_the_users_own(read, means):
+    file = read(as_json(KEYS | {"means": means}))
+    assert (file.truth, file.means) == (KEYS["truth"], None)

@@ -86,7 +86,8 @@ def test_a_trace_may_be_text_with_a_byte_order_mark_or_compressed_or_part_read(t
         (LEGAL.replace(b', "variance": 0', b""), "line 1: known-variance needs a variance"),
         (LEGAL.replace(b"[[1], [0], [0.5]]", b"[[1]]"), "line 1: the table of values is ragged"),
         (LEGAL.replace(b'"bound"', b'"truth": 2, "bound"'), "line 1: truth 2 is too large"),
-        (LEGAL.replace(b'"bound"', b'"weights": [[1]], "bound"'), '"weights", and not both'),
+        (LEGAL.replace(b'"values"', b'"table"'), 'needs "values" or "weights"'),
+        (LEGAL.replace(b'"variance": 0', b'"variance": Infinity'), "finite.* at `..variance`"),
         (LEGAL.replace(b'"delta": 0.5', b'"delta": null'), "got `null` - at `..delta`"),
         (LEGAL.replace(b"[[1], [0]", b"[[NaN], [0]"), r"finite.* at `..values\[1\]\[0\]\[0\]`"),
         (HEADER + b"\n[1]", "line 3: not a JSON object"),
@@ -176,7 +177,9 @@ LINEAR = without("values", [TABLE | {"weights": [[0], [0]]}])[0]
 PLAYED = {"context": 0, "action": 0, "reward": 0, "features": [[0], [0]]}
 
 
-@pytest.mark.parametrize("first", [TABLE, LINEAR], ids=["table", "linear"])
+@pytest.mark.parametrize(
+    "first", [TABLE, LINEAR, TABLE | {"algorithm": "paper-unknown-variance"}], ids=range(3)
+)
 def test_the_schema_and_the_reader_accept_the_same_headers(first):
     lines = list(changed(first, [*Header.__struct_fields__, "mine"]))
     valid = [line for line in lines if SCHEMA.is_valid(line)]
@@ -208,3 +211,9 @@ def test_the_schema_accepts_a_round_if_the_reader_does_in_some_trace(line):
 def test_the_key_of_the_other_kind_of_class_may_be_null(first):
     line = {"values": None, "weights": None} | first
     assert SCHEMA.is_valid(line) and is_usable([line, PLAYED])
+
+
+@pytest.mark.parametrize("key", ["weights", "constant"])
+@pytest.mark.parametrize("value", ["mine", -1, [[0.5], [1]]])
+def test_a_key_that_has_no_meaning_beside_the_others_is_the_users_own(key, value):
+    assert is_usable([TABLE | {key: value}, PLAYED])

@@ -1,6 +1,7 @@
 """A learner: checks of its input, around its rules and the engine that runs them."""
 
 import copy
+import math
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any, ClassVar, Protocol, Self
 
@@ -158,7 +159,8 @@ class Learner:
 
     def rejected(self) -> list[int]:
         """The survivors that fail some test, ascending."""
-        return self._engine.rejected(self.radius if self.overridden else None)
+        trusted = self.rules.steady and not self.overridden
+        return self._engine.rejected(None if trusted else self._checked_radius)
 
     def drop(self, functions: Collection[int]) -> None:
         """Remove these survivors."""
@@ -181,6 +183,10 @@ class Learner:
         if self._emptied:
             raise EmptyConfidenceSet
         return self._engine
+
+    def _checked_radius(self, level: int) -> float:
+        radius = self.radius(level)
+        return radius if radius == math.inf else checks.real(radius, f"level {level}'s radius")
 
     def _admits(self, level: int, width: float) -> bool:
         return level in self.filter(width)

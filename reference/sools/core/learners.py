@@ -108,4 +108,8 @@ def build(
         settings["variance"] = variance
     if constant is not None and takes(factory, "constant"):
         settings["constant"] = constant
+    try:
+        inspect.signature(factory).bind_partial(values, bound=bound, delta=delta)
+    except TypeError:  # it has names of its own for them
+        return factory(values, bound, delta, **settings)
     return factory(values, bound=bound, delta=delta, **settings)

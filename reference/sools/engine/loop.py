@@ -80,11 +80,11 @@ class Engine:
         if self.t >= self.next_chores:
             self._chores()
 
-    def rejected(self, override: Callable[[int], float] | None) -> list[int]:
-        """The survivors that fail some test. An `override` of the radius is asked every time."""
+    def rejected(self, radius: Callable[[int], float] | None) -> list[int]:
+        """The survivors that fail some test. Without a `radius` to ask, rules must be steady."""
         slots = self.wealth.exposed() if self.wealth and self.wealth.anyone_exposed else []
-        if override or not self.rules.steady:
-            slots += self._test_all(override or self.radius)
+        if radius:
+            slots += self._test_all(radius)
         elif self.due:
             slots += self._test_due()
         return slots and self.survivors.numbers[sorted(set(slots))].tolist()

@@ -84,12 +84,23 @@ def _from_json(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
     with Reader(file) as reader:
         content = reader.whole()
     check_version(content.get("version", 1))
+    if content.get("truth") is not None and not _contradicts_the_truth(content):
+        content.pop("means", None)  # a key of the user's own
     keys = typed(content, _Keys)
     check_table_size(sum(len(r) if isinstance(r, list) else 1 for f in keys.values for r in f))
     arrays = {"values": checks.reals(keys.values, "the table of values")}
     if keys.means is not None:
         arrays["means"] = checks.reals(keys.means, "means")
     return keys, arrays
+
+
+def _contradicts_the_truth(content: dict[str, Any]) -> bool:
+    try:
+        means = checks.reals(content["means"], "means")
+        true = checks.reals(content["values"][int(content["truth"])], "values")
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return False
+    return means.shape == true.shape and not np.allclose(means, true, checks.ROUNDING, 0)
 
 
 def _from_npz(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -22,6 +23,8 @@ Source = str | PathLike[str] | int | IO[bytes] | IO[str]
 
 # JSON does not tell 1 from 1.0, so both are read, and `checks.index` refuses 1.5.
 Index = Annotated[int | float, Meta(extra_json_schema={"type": "integer", "minimum": 0})]
+LARGEST = sys.float_info.max
+Finite = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Kind = TypeVar("Kind", bound=msgspec.Struct)
 
 
@@ -98,28 +101,8 @@ def parse(text: str) -> dict[str, Any]:
     if len(text) > MOST_VALUES and text.count(",") > (1 + ('"means"' in text)) * MOST_VALUES + 9999:
         raise ValueError(f"the table is past the limit of {MOST_VALUES:,} values")
     try:
-        content = _strict_json(text)
-    except (ValueError, RecursionError):
-        content = _pythons_json(text.lstrip("\ufeff"))
-    if type(content) is not dict:
-        raise ValueError("not a JSON object")
-    return content
-
-
-_strict_json = msgspec.json.Decoder().decode  # several times as fast as Python's
-
-
-class _NotFinite:
-    """Stands for NaN or an infinity, which then has the wrong type for any key of ours."""
-
-
-def _pythons_json(text: str) -> Any:
-    def finite(digits: str) -> float | _NotFinite:
-        number = float(digits)
-        return _NotFinite() if number - number else number
-
-    try:
-        return json.loads(text, parse_constant=finite, parse_float=finite)
+        if type(content := json.loads(text.lstrip("\ufeff"))) is dict:
+            return content
     except json.JSONDecodeError as error:
         rest = text[error.pos : error.pos + 4].lstrip("+-").lower()
         if rest.startswith(("nan", "inf")):
@@ -135,6 +118,8 @@ def _pythons_json(text: str) -> Any:
         cause = "it is nested too deeply"
     except ValueError:
         cause = "an integer has too many digits"
+    else:
+        raise ValueError("not a JSON object")
     raise ValueError(f"not valid JSON: {cause}")
 
 
@@ -146,10 +131,9 @@ def typed(content: dict[str, Any], kind: type[Kind]) -> Kind:
     try:
         return msgspec.convert(content, kind)
     except msgspec.ValidationError as error:
-        cause, _, place = f"{error!s:.300}".partition("_NotFinite`")
-        raise ValueError(
-            f"numbers must be finite, not NaN or infinite{place}" if place else cause
-        ) from None
+        cause, _, place = f"{error!s:.300}".partition(repr(LARGEST))
+        finite = f"numbers must be finite, not NaN or infinite{place}"
+        raise ValueError(finite if place else cause) from None
 
 
 @cache

@@ -9,12 +9,20 @@ from msgspec import UNSET, Meta, UnsetType
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
 from sools.core.functions import FunctionClass, Linear, Table
 from sools.core.learner import Learner
-from sools.core.learners import LEARNERS, Factory, build, named
-from sools.formats.reader import Index, Reader, check_table_size, check_version, typed
+from sools.core.learners import LEARNERS, Factory, build, named, takes
+from sools.formats.reader import (
+    LARGEST,
+    Finite,
+    Index,
+    Reader,
+    check_table_size,
+    check_version,
+    typed,
+)
 
-CLASS_KEYS = "values", "weights"  # the one not used may be null, as Go and pandas write it
+WITHOUT_CONSTANT = [name for name, kind in LEARNERS.items() if not takes(kind, "constant")]
 _FILLED = Meta(min_length=1)
-Matrix = Annotated[list[Annotated[list[float], _FILLED]], _FILLED]
+Matrix = Annotated[list[Annotated[list[Finite], _FILLED]], _FILLED]
 Set = Annotated[Sequence[Index], Meta(extra_json_schema={"uniqueItems": True})]
 
 
@@ -27,8 +35,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     bound: Annotated[float, Meta(ge=SMALLEST_BOUND, le=LARGEST_BOUND)]
     # A factory, since a plain default would be left out on writing, and cases must carry δ.
     delta: Annotated[float, Meta(gt=0, lt=1)] = msgspec.field(default_factory=lambda: 0.05)
-    variance: Annotated[float, Meta(ge=0)] | None = None
-    constant: Annotated[float, Meta(gt=0)] | None = None
+    variance: Annotated[float, Meta(ge=0, le=LARGEST)] | None = None
+    constant: Annotated[float, Meta(gt=0, le=LARGEST)] | None = None
     values: Annotated[list[Matrix], _FILLED] = []  # [function][context][action]
     weights: Matrix = []  # [function][feature]
     truth: Index | None = None
@@ -58,11 +66,11 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
 
     context: Index | None = None
     action: Index | None = None
-    reward: float | None = None
+    reward: Finite | None = None
     # UNSET is a key left out, and so not reported. None is null: there was none to report.
     eliminated: Set | UnsetType | None = UNSET
     choice: Index | UnsetType | None = UNSET
-    width: float | UnsetType | None = UNSET
+    width: Finite | UnsetType | None = UNSET
     available: Annotated[Set, Meta(extra_json_schema={"minItems": 1})] | None = None
     lazy: bool | None = None
     features: Matrix | None = None  # [action][feature]
@@ -82,7 +90,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
 
     eliminated: Set | UnsetType | None = UNSET
     choice: Index | UnsetType | None = UNSET
-    width: float | UnsetType | None = UNSET
+    width: Finite | UnsetType | None = UNSET
     lazy: bool | None = None
     unsupported: bool | None = None
 
@@ -108,10 +116,12 @@ def is_header(content: dict[str, Any]) -> bool:
 
 def as_header(content: dict[str, Any]) -> Header:
     check_version(content.get("version", 1))  # first, as a later one may change every other key
-    content = {k: v for k, v in content.items() if v is not None or k not in CLASS_KEYS}
-    header = typed(content, Header)
-    if ("values" in content) == ("weights" in content):
-        raise ValueError('the header needs either "values" or "weights", and not both')
+    # A key with no meaning here is the user's own, or a null as Go and pandas write it.
+    unused = ["values" if content.get("values") is None else "weights"]
+    unused += ["constant"] * (content.get("algorithm") in WITHOUT_CONSTANT)
+    header = typed({key: content[key] for key in content if key not in unused}, Header)
+    if not header.size:
+        raise ValueError('the header needs "values" or "weights"')
     check_table_size(sum(len(row) for rows in header.values or [header.weights] for row in rows))
     return header
 

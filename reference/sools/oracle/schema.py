@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from sools.core.learners import LEARNERS, takes
-from sools.formats.trace import CLASS_KEYS, Header, Round
+from sools.formats.trace import WITHOUT_CONSTANT, Header, Round
 
 
 def json_schema() -> dict[str, Any]:
@@ -20,14 +20,16 @@ def json_schema() -> dict[str, Any]:
         for key in keys.values():
             key.pop("default", None)
 
-    for name in CLASS_KEYS:
-        types["Header"]["properties"][name]["type"] = ["array", "null"]
+    # Three keys are the user's own where they have no meaning, so their types are conditional.
+    keys = types["Header"]["properties"]
+    keys["values"]["type"] = ["array", "null"]
+    weights, constant = ({"properties": {key: keys.pop(key)}} for key in ("weights", "constant"))
     given_variance = [name for name, learner in LEARNERS.items() if takes(learner, "variance")]
-    header |= {
-        "oneOf": [_needs(**{key: "array"}) for key in CLASS_KEYS],
-        "if": {"properties": {"algorithm": {"enum": given_variance}}},
-        "then": _needs(variance="number"),
-    }
+    header["allOf"] = [
+        {"if": _needs(values="array"), "else": weights | {"required": ["weights"]}},
+        {"if": _named(given_variance), "then": _needs(variance="number")},
+        {"if": _named(WITHOUT_CONSTANT), "else": constant},
+    ]
     features = {"features": types["Round"]["properties"].pop("features")}
     round_line |= {"if": _needs(context="number"), "else": {"properties": features}}
     shapes = [
@@ -44,6 +46,10 @@ def json_schema() -> dict[str, Any]:
         "else": round_line | {"anyOf": shapes},
         "$defs": types,
     }
+
+
+def _named(names: list[str]) -> dict[str, Any]:
+    return {"properties": {"algorithm": {"enum": names}}}
 
 
 def _needs(**types: str) -> dict[str, Any]:
