@@ -5,7 +5,7 @@ from functools import cache
 from types import FunctionType
 from typing import Any
 
-from z3 import And, BoolVal, Function, If, Not, Or
+from z3 import And, BoolVal, Function, If, Not, Or, is_bool
 
 from proofs_check.formulas import Symbolic, confirm, decided, opaque, run, symbolic, term
 from proofs_check.kernel import Term, Theorem
@@ -65,7 +65,9 @@ class Model:
         first, stop = levels.start, levels.stop
         confirm(BoolVal(True), lambda r, t, *x: r.levels(t) == range(*x), rules, t, first, stop)
         self.levels = self._assume("levels", t >= 1, active(i, t) == And(first <= i, i < stop))
-        self.filter = self._assume("filter", i >= first, admits(i, x) == run(rules.admits, i, x))
+        if not is_bool(passes := run(rules.admits, i, x)):  # Z3 would equate it with 0 or 1
+            raise TypeError("its filter is not a comparison")
+        self.filter = self._assume("filter", i >= first, admits(i, x) == passes)
 
         self.searches = hasattr(rules, "best_k")
         if self.searches:

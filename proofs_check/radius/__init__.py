@@ -11,7 +11,7 @@ from proofs_check.radius.proof import prove
 from proofs_check.radius.search import Trial, promised, suspects
 from proofs_check.radius.symbols import Unproved
 from sools.cli.output import plural, say, say_json, say_wrapped
-from sools.core.learners import Factory, takes
+from sools.core.learners import LEARNERS, Factory, takes
 from sools.definition.rules import Rules
 from sools.loading import load
 
@@ -43,7 +43,8 @@ def _covered(factory: Factory, rules: Rules) -> dict[str, Any]:
     proved, condition = prove(factory, rules), ""
     if rules.estimates:
         condition = ", if every round has the same variance"
-    elif (limit := promised(factory, rules, type(rules), "the σ² that it is given")) is not None:
+    elif LEARNERS[proved].definition.assumption:
+        limit = promised(factory, rules, type(rules), "the σ² that it is given")
         scale = "" if isinstance(limit, str) else " (for B = 1, N = 2 and δ = 0.05)"
         condition = f", if no round's variance exceeds {limit}{scale}"
     reason = (

@@ -94,8 +94,7 @@ def _vet(code: CodeType) -> None:
 
 
 class Mirror:
-    def __init__(self, path: Path, met: set[float]) -> None:
-        self.met = met  # it gains the numbers in the code
+    def __init__(self, path: Path) -> None:
         self.path, self.learner = path, None  # the learner is set once it has been built
         self.k: Any = None  # what `best_k` gives. By default, any whole number
         self.values = StandIn(lambda name: path.N if name == "size" else self._lacks(name))
@@ -131,7 +130,6 @@ class Mirror:
     def of(self, real: Any, name: str = "a value") -> Any:
         """The stand-in for any object."""
         kind = type(real)
-        self.met |= {real} if kind in (int, float) else set()
         if kind in (Symbol, StandIn, int, float, bool, str, Fraction, type(None)):
             return real
         if kind is np.float64:
@@ -155,7 +153,6 @@ class Mirror:
     def _run(self, function: FunctionType, /, *args: Any, **kwargs: Any) -> Any:
         code = function.__code__
         _vet(code)
-        self.met |= {each for each in code.co_consts if type(each) in (int, float)}
         cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
         closed = {name: self.of(cell.cell_contents, name) for name, cell in cells}
 

@@ -18,7 +18,7 @@ from sools.core.learners import LEARNERS, Factory, takes
 from sools.definition import wealth
 from sools.definition.rules import Rules
 
-_LAYERS = "sools.definition.", "sools.engine.", "sools.core."
+_LAYERS = "sools.definition.", "sools.core."
 _MODULES = [module for name, module in sys.modules.items() if name.startswith(_LAYERS)]
 _LAZY = "__slotnames__", "__annotations__", "__warningregistry__"
 
@@ -36,14 +36,14 @@ _PROVED = [learner.definition for learner in LEARNERS.values()]
 class Pair:
     """The user's learner and a proved one's rules, on the same symbols."""
 
-    def __init__(self, factory: Factory, proved: type[Rules], mirror: Mirror) -> None:
-        self.mirror, self.path = mirror, (path := mirror.path)
+    def __init__(self, factory: Factory, proved: type[Rules], path: Path) -> None:
+        self.path, self.mirror = path, Mirror(path)
         given = {"variance": path.variance} if takes(factory, "variance") else {}
         build = self.mirror.of(factory, "the factory")
         self.learner = build(self.mirror.values, bound=path.B, delta=path.delta, **given)
         self.mirror.learner, self.mine = self.learner, self.learner.rules
         variance = promised(factory, self.mine, behind(self.mine).kind, path.variance)
-        self.variance = path.B**2 if variance is None else self.mirror.of(variance)
+        self.variance = self.mirror.of(variance)
         settings = {"variance": self.variance} if proved.assumption == "bounded" else {}
         self.theirs = self.mirror.of(proved)(path.N, path.B, path.delta, **settings)
 
@@ -122,7 +122,8 @@ def prove(factory: Factory, rules: Rules) -> str:
 
     def holds(part: Callable[[Pair], bool], proved: type[Rules], path: Path) -> bool:
         try:
-            pair = Pair(factory, proved, Mirror(path, met))
+            paths.append(path)
+            pair = Pair(factory, proved, path)
             return pair.mine.assumption == rules.assumption and part(pair)
         except (Unproved, TimeoutError):
             raise
@@ -131,13 +132,13 @@ def prove(factory: Factory, rules: Rules) -> str:
 
     if _shipped() != _SHIPPED:
         raise Unproved("it patches the proved learners themselves")
-    short, met = dict[str, str](), set[float]()
+    short, paths = dict[str, str](), list[Path]()
     relatives = [kind for base in type(rules).__mro__ for kind in _PROVED if kind is base]
     for proved in dict.fromkeys([*relatives, *_PROVED]):
-        name = proved.name
+        name, paths[:] = proved.name, []
         failing = (p for p in PARTS if not always(partial(holds, PARTS[p], proved)))
         if (part := next(failing, None)) is None:
-            floats.confirm(factory, proved, met)
+            floats.confirm(factory, proved, [path.example() for path in paths])
             return name
         if PARTS[part] is not _filters:
             short[name] = f"its {part} was not shown to reach that of {name}"

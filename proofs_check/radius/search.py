@@ -50,12 +50,15 @@ class Trial(NamedTuple):
 
 
 def promised(factory: Factory, rules: Any, kind: Any, told: Any) -> Any:
-    """The σ² that a learner may rely on, when `told` is on offer. None if it has only B²."""
+    """The σ² that a learner may rely on, when `told` is on offer. Its rules are of this `kind`."""
     if takes(factory, "variance"):
         return told
-    declared = rules.first_variance() if rules.assumption == "bounded" else None
-    declared = rules.variance if "variance" in kind.__dataclass_fields__ else declared
-    return getattr(factory, "keywords", {}).get("variance", declared)
+    if "variance" in kind.__dataclass_fields__:
+        own = rules.variance
+    else:
+        own = rules.B**2 if rules.estimates else rules.first_variance()
+    fixed = getattr(factory, "keywords", {}).get("variance")
+    return own if fixed is None else fixed
 
 
 def _trials() -> Iterator[Trial]:
@@ -72,8 +75,7 @@ def _unlucky(factory: Factory, trial: Trial, horizon: int) -> list[float]:
     The mean stays just over half the gap. This only chooses what to compute exactly.
     """
     learner, up, down = trial.learner(factory), trial.up, trial.down
-    limit = promised(factory, learner.rules, type(learner.rules), trial.variance)
-    if limit is not None and limit < trial.variance:
+    if promised(factory, learner.rules, type(learner.rules), trial.variance) < trial.variance:
         return []
     p, ups, rewards = down / (down - up), 0, []
     for n in range(1, horizon + 1):

@@ -33,13 +33,17 @@ def _constant(value: Any) -> Fraction | None:
     return value.as_fraction() if z3.is_rational_value(value) else None
 
 
-def _implied(claim: Any, facts: list[Any]) -> bool:
+def _solve(facts: list[Any]) -> tuple[Any, Any]:
     solver = z3.SolverFor("QF_NRA", ctx=_Z3)
     solver.set(rlimit=EFFORT, timeout=1000 * PATIENCE)
-    solver.add(z3.And(*facts, z3.Not(claim)))
+    solver.add(z3.And(*facts))
     if (answer := solver.check()) == z3.unknown and solver.reason_unknown() == "timeout":
         raise TimeoutError(f"Z3 spent {PATIENCE} s on one question: simplify the radius's roots")
-    return bool(answer == z3.unsat)
+    return answer, solver
+
+
+def _implied(claim: Any, facts: list[Any]) -> bool:
+    return bool(_solve([*facts, z3.Not(claim)])[0] == z3.unsat)
 
 
 _i, _t, _N, _B, _delta, _variance, _width, _q = z3.Reals("i t N B δ σ² ω q", _Z3)
@@ -70,6 +74,13 @@ class Path:
     def proves(self, claim: Any) -> bool:
         claim = z3.simplify(claim)
         return z3.is_true(claim) or _implied(claim, self.facts)
+
+    def example(self) -> dict[str, float]:
+        """Values, by name, that lead down this path, if Z3 finds any."""
+        answer, solver = _solve(self.facts)
+        found = solver.model() if answer == z3.sat else []
+        values = {x.name(): found[x] for x in found if z3.is_rational_value(found[x])}
+        return {name: float(value.as_fraction()) for name, value in values.items()}
 
     def at_least(self, x: Any, y: Any) -> bool:
         return self.proves(term(x) >= term(y))

@@ -96,6 +96,9 @@ def fixed_anytime(values, bound, delta):
     return Anytime(values, bound, delta, variance=0.01)  # whose rules declare no assumption
 
 
+Quiet = ruled(tight.EstimatedVariance, estimates=False, first_variance=lambda self: 0.01)
+
+
 def half_delta(values, bound, delta):
     return Unknown(values, bound, delta / 2)
 

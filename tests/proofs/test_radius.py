@@ -126,7 +126,8 @@ def test_a_radius_that_dips_anywhere_is_not_proved(dip, monkeypatch):
 # Each is at least the usual radius over the reals, and goes wrong only where the search never is.
 SPOILT = {
     "cancellation": lambda self, i, r: r + self.round**5 - self.round**5,
-    "in one round": lambda self, i, r: r + 1e30 - 1e30 if self.round == 5000 else r,
+    "in one round": lambda self, i, r: r + 1e30 - 1e30 if 2 * self.round == 5000 else r,
+    "in a large class": lambda self, i, r: r if self.functions.size < 10**5 else r + 1e30 - 1e30,
     "underflow": lambda self, i, r: r * 1e-200 * 1e-200 * 1e200 * 1e200 if self.round > 999 else r,
     "numpy's integers": lambda self, i, r: r * np.maximum(self.round, 2) ** 6,
     "a tie": lambda self, i, r: r if self.round < 999 or self.round * 0.1 * 10 <= self.round else 0,
@@ -154,6 +155,10 @@ def test_the_clock_gives_no_verdict(monkeypatch):
     monkeypatch.setattr(z3.Solver, "reason_unknown", lambda solver: "timeout")
     with pytest.raises(TimeoutError):
         prove(radii.Rewritten)
+
+
+def test_the_search_keeps_to_the_variance_of_the_rules():
+    assert not list(suspects(radii.Quiet))
 
 
 def test_a_learner_with_a_coin_is_not_refuted():
@@ -214,7 +219,6 @@ CHANGES = [
     ruled(tight.EstimatedVariance, first_variance=lambda self: self.B**2 / 2),
     ruled(tight.EstimatedVariance, estimate=lambda s, t, V: 1.6 * (V + 4 * s.log(2 * s.N)) / t),
     ruled(tight.EstimatedVariance, assumption=""),
-    ruled(tight.EstimatedVariance, estimates=False, first_variance=lambda self: 0.0),
     ruled(tight.EstimatedVariance, fitted=lambda self, G: G[:1]),
     ruled(tight.UnknownVariance, bets=True),  # which spends δ twice
     ruled(tight.UnknownVariance, L_k=lambda self, i, k: self.log(self.N * i * (i + 1) * 2)),

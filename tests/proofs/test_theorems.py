@@ -280,6 +280,14 @@ def test_no_radius_makes_the_search_for_k_contradictory(monkeypatch):
         tactics.show(z3.BoolVal(False), *facts)
 
 
+def test_a_filter_that_returns_a_number_is_no_contradiction(monkeypatch):
+    def script(learner):
+        return kernel.prove(statements.coverage(learner), learner.filter(i=1))
+
+    monkeypatch.setitem(CLAIMS, "coverage", CLAIMS["coverage"]._replace(proof=script))
+    assert not check(variant(RECKLESS, admits=lambda self, i, width: 1 + i), "coverage").checked
+
+
 def test_a_proof_cannot_change_its_statement(monkeypatch):
     def meddling(learner):
         vars(learner.rules)["regret"] = lambda T, q: Regret("B√(dLT)", 1, 0, 0, 0, failure=1000)
