@@ -198,3 +198,13 @@ def test_a_threshold_could_explain_a_wrong_width_only_through_an_unreported_step
     lines = [header([[[0]], [[0.5]]]), played(0, width=0.5), played(0, width=0.25)]
     assert judged(lines).violation.hints == []
     assert "In round 1 the width 0.5" in judged(without("eliminated", lines)).violation.hints[0]
+
+
+@pytest.mark.parametrize("decimals", [6, 10])
+def test_a_width_with_fixed_decimals_is_not_blamed_under_a_small_bound(decimals):
+    width = 1e-6 / 3
+    first = header([[[0]], [[width]]], bound=1e-6)
+    with pytest.raises(Undecided, match="too few digits"):
+        judged([first, played(0, width=round(width, decimals))])
+    wrong = round(width + 2 * 10**-decimals, decimals)
+    assert judged([first, played(0, width=wrong)]).violation.rule == "width"

@@ -133,13 +133,13 @@ class Judge:
         self._judge_choice(line, choice, optimistic, offered)
         if offered is not None and action not in offered:
             raise ValueError(f"action {action} was played, but is not available")
-        width = own = learner.width(context, action)
-        if reported is not UNSET:
-            self.reach.reported_width += 1
-            width = self._judged_width(reported, own)
+        own = learner.width(context, action)
+        self.reach.reported_width += reported is not UNSET
+        taken = None if reported is UNSET else self._judged_width(reported, own)
+        width = own if taken is None else taken
         if width not in self._hints.clear:
             error = reward - optimistic[action]
-            width = self._hints.note_width(self._round, width, reported is not UNSET, error)
+            width = self._hints.note_width(self._round, width, taken is not None, error)
         self._width = width
         try:
             learner.record(context, action, reward, None if width == own else width)
@@ -241,17 +241,21 @@ class Judge:
             raise violation
         self.reach.choice_ties += rivals.count(best) > 1
 
-    def _judged_width(self, reported: float, own: float) -> float:
+    def _judged_width(self, reported: float, own: float) -> float | None:
+        """The width to go on with, or None if too few of its digits are left to tell its band."""
         rounding = self._rounding
         if len(rounding.widths) < SAMPLE * (1 if reported == own else 2):
             rounding.widths.add(reported)
         if reported == own:
             return own
         rounding.inexact = True
-        if not self._near(abs(reported - own), printed=True):
+        if self._near(error := abs(reported - own), printed=True):
+            return min(max(reported, 0.0), self.bound)
+        if error > rounding.fixed_decimals(reported) + self.tolerance * self.bound:
             reason = "the width is not max - min over the set, at the action played"
             raise self._violation("width", reason, reported=reported, width=own)
-        return min(max(reported, 0.0), self.bound)
+        self.doubt = self.doubt or Undecided(self._round, rounding.cause(cut=True))
+        return None
 
     def _near(self, error: float, printed: bool = False) -> bool:
         """Whether the tolerance covers an error in a gap, or else rounding could explain it."""

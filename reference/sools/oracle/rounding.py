@@ -96,10 +96,14 @@ class Rounding:
             return allowance._replace(strays=tuple(self.strays.items()))
         return allowance
 
-    def cause(self) -> str:
+    def fixed_decimals(self, reported: float) -> float:
+        """What a width may have lost if all have a fixed number of decimals, as from `%f`."""
+        return min(_last_place([reported, *self.widths]), 0.5 * 10.0**-USUAL)
+
+    def cause(self, cut: bool = False) -> str:
         """Why a step that only rounding explains cannot be judged, and what to do."""
         operation = self.allowance().operation
-        if self._cut:
+        if cut or self._cut:
             return (
                 f"the numbers have too few digits for tolerance {self.tolerance:g}. Print them in "
                 "full, or raise the tolerance: 1e-4 suits six digits, and single precision. "
