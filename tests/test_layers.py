@@ -39,6 +39,7 @@ def test_no_layer_imports_a_later_one(layer):
 
 def test_only_core_reaches_into_the_engine():
     users = [path for path in PACKAGE.rglob("*.py") if path.parent.name not in ("engine", "core")]
+    users += (PACKAGE.parents[1] / "proofs_check").rglob("*.py")
     reaching = [
         path for path in users if re.search(r"sools\.engine|\._engine", path.read_text("utf-8"))
     ]

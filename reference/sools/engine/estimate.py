@@ -75,5 +75,5 @@ class Estimate:
             self.losses = self.losses[live]
 
     def fitted_losses(self, survivors: Survivors) -> Floats:
-        self.settle()
+        """Once it is settled."""
         return self.losses if self.whole_class else self.losses[survivors.live]
