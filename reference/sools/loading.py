@@ -15,14 +15,23 @@ def load(spec: str) -> Factory:
     source, colon, name = spec.rpartition(":")
     if not colon:
         return named(spec)
-    try:
-        module = _run(Path(source)) if source.endswith(".py") else _import(source)
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
-    factory: Factory | None = getattr(module, name, None)
+    factory: Factory | None = getattr(_module(source), name, None)
     if not callable(factory):
         raise ValueError(f"{source!r} has no class or function {name!r}")
     return factory
+
+
+def file_of(spec: str) -> str:
+    """The file that holds a user's learner, or "" for one of ours."""
+    source = spec.rpartition(":")[0]
+    return (source and _module(source).__file__) or ""
+
+
+def _module(source: str) -> ModuleType:
+    try:
+        return _run(Path(source)) if source.endswith(".py") else _import(source)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
 
 
 def _import(name: str) -> ModuleType:

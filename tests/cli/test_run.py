@@ -433,3 +433,10 @@ def test_the_report_gives_the_share_of_lazy_rounds():
     options = *TINY, "--algorithm", "lazy.py:Lazy", "--algorithm", "ols"
     assert [each["lazy_share"] for each in report(*options)["learners"].values()] == [0, 0.5]
     assert "\nLazy: the shrinking step was skipped in 50% of" in call("run", *options).stdout
+
+
+def test_no_output_replaces_a_learners_module(monkeypatch):
+    Path("only_here.py").write_text(source := "from sools import Betting")
+    monkeypatch.syspath_prepend(Path.cwd())
+    refusal = report("--algorithm", "only_here:Betting", "--csv", "only_here.py", status=2)
+    assert "same file" in refusal["error"] and Path("only_here.py").read_text() == source

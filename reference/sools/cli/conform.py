@@ -10,7 +10,7 @@ from sools.cli.files import OUTPUT, refuse_shared_files, whole_file
 from sools.cli.options import tolerance_option
 from sools.cli.output import json_option, plural, progress_bar, say, say_json
 from sools.core.learners import LEARNERS, named
-from sools.loading import load
+from sools.loading import file_of, load
 from sools.oracle import conformance, vectors
 from sools.oracle.cases import read_cases
 from sools.oracle.hard.plan import Workshop, specimen
@@ -79,7 +79,7 @@ def conform(
     names = names or ([specimen(factory).name] if factory else list(LEARNERS))
 
     if dump_cases:
-        inputs = [*command, (reference or "").rpartition(":")[0]]
+        inputs = [*command, file_of(reference or "")]
         refuse_shared_files({"--dump-cases": dump_cases}, [("an input", name) for name in inputs])
         shops = [Workshop(name, tolerance, factory, plain, terse=forced) for name in names]
         texts = list(vectors.forced_vectors(shops) if forced else vectors.every_vector(shops, seed))

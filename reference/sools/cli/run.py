@@ -12,6 +12,7 @@ from sools.cli.files import OUTPUT, is_stream, refuse_shared_files, whole_file
 from sools.cli.options import experiment_from, experiment_options
 from sools.cli.output import json_option, printable, progress_bar, say, say_blocks, say_json
 from sools.core.learners import LEARNERS, takes
+from sools.loading import file_of
 from sools.oracle.trace import write_trace
 from sools.simulation import Experiment, Outcome, Results, run_many, simulate
 from sools.simulation.families import FAMILIES
@@ -41,7 +42,7 @@ def run(specs: tuple[str, ...], show_failure: bool, runs: int, jobs: int, **opti
     An output FILE may be - for standard output, and the report then goes to standard error.
     """
     outputs = {f"--{key}": options[key] for key in ("csv", "trace", "plot") if options[key]}
-    inputs = [("--algorithm", spec.rpartition(":")[0]) for spec in specs if ".py:" in spec]
+    inputs = [("--algorithm", file_of(spec)) for spec in specs if ":" in spec]
     inputs += [("--instance", options["instance"])] * (options["instance"] not in FAMILIES)
     refuse_shared_files(outputs, inputs)
     writers: dict[str, Any] = {"--csv": run_report.write_curves}
