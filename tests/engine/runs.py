@@ -94,7 +94,8 @@ class Run:
             seen += (learner.width(context, action),)
             learner.record(context, action, reward, width)
             if not lazy:
-                learner.drop(learner.rejected())
+                seen += (learner.rejected(),)
+                learner.drop(seen[-1])
             elif width and len(learner.members) > 2:  # and drops of its own
                 learner.drop(learner.members[[learner.round % 3]])
             G = learner.confidence_set

@@ -50,6 +50,13 @@ def test_it_follows_a_learner_that_was_updated_directly():
         player.act(0)
 
 
+def test_it_learns_with_two_functions_left():
+    player = sools.Sieved(sools.paper.UnknownVariance([[[0, 1]], [[1, 0]]], 1))
+    assert player.act(0) == 0
+    player.update(0, 0, 0.0)
+    assert (player.act(0), player.confidence_set) == (1, (0, 1))
+
+
 def test_it_needs_a_built_learner():
     with pytest.raises(TypeError, match="built sools learner"):
         sools.Sieved(sools.Betting)

@@ -1,0 +1,64 @@
+"""What the engine keeps of a class and of the wealth."""
+
+import pickle
+import zlib
+
+import numpy as np
+import pytest
+
+import sools
+from sools.definition import wealth
+from tests.engine.runs import compare
+
+TABLE = np.array([[[0, 0.5], [0.25, 0]], [[0.125, 0.5], [0, 0.125]]])
+
+
+def predict(context):
+    return TABLE[:, context]
+
+
+def test_points_with_one_checksum_stay_apart(monkeypatch):
+    monkeypatch.setattr(zlib, "crc32", lambda data: 0)
+    for seed in range(4):
+        compare("unknown-variance", seed, "callables", small=False)
+
+
+def test_a_point_that_comes_back_is_stored_once_and_survives_a_pickle():
+    functions = sools.FunctionClass.from_vectorised(predict, 2, 2)
+    learner, sizes = sools.paper.UnknownVariance(functions, 1, constant=1000), []
+    for _ in range(3):
+        for t in range(400):
+            learner.update(t % 2, t // 2 % 2, 0.0)
+        distances = learner.ball(4).distances.tolist()
+        sizes.append(len(stored := pickle.dumps(learner)))
+        learner = pickle.loads(stored)
+        assert learner.ball(4).distances.tolist() == distances != [0, 0]
+    assert sizes[2] <= sizes[0] + 50
+
+
+def test_a_boolean_does_not_find_the_answer_for_its_number():
+    learner = sools.Betting(TABLE, 1)
+    assert (learner.width(1, 1), learner.act(1)) == (0.125, 0)
+    for call, arguments in ("act", [True]), ("width", [True, 1]), ("width", [1, True]):
+        with pytest.raises(TypeError, match="boolean"):
+            getattr(learner, call)(*arguments)
+
+
+def test_the_members_cannot_be_changed():
+    with pytest.raises(ValueError, match="read-only"):
+        sools.Betting(TABLE, 1).members[0] = 1
+
+
+def test_a_wealth_on_the_limit_is_exposed():
+    learner = sools.Betting([[[0]], [[0.5]], [[1]]], 1)
+    learner._engine.wealth.logs[1] = wealth.limit(learner.rules)
+    learner.update(0, 0, 0.5)  # which changes no wealth against function 1
+    assert learner.confidence_set == (0, 2)
+
+
+def test_an_offset_costs_the_wealth_no_precision():
+    near, far = (sools.Betting(TABLE + offset, 1) for offset in (0, 2.0**40))
+    for reward in 0.25, 0.5, 0.125:
+        near.update(0, 0, reward)
+        far.update(0, 0, reward + 2.0**40)
+    assert far.log_wealth().tolist() == near.log_wealth().tolist()
