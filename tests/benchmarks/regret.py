@@ -5,6 +5,7 @@ import numpy as np
 from sools import Sieved
 from sools.core.learners import LEARNERS
 from sools.simulation import Greedy
+from tests.benchmarks.peers import linear_regrets
 from tests.benchmarks.problems import DELTA, B, family, ours, play
 from tests.benchmarks.tuning import PEERS, PROBLEMS, tuned_regrets
 
@@ -36,6 +37,7 @@ def regret():
         column = {f"`{name}`": cell(each) for name, each in plain.items()}
         column |= {f"`{name}`, sieved": cell(each) for name, each in sieved.items()}
         column |= {name: cell(each) for name, each in (peers | {"greedy": greedy}).items()}
+        column["LinUCB, untuned"] = cell(linear_regrets(problems, False, [1], [1])[0])
         column |= {f"`{name}`, sieved ÷ best peer": ratio(sieved[name], best) for name in SIEVED}
         for name, text in column.items():
             rows.setdefault(name, [name]).append(text)
