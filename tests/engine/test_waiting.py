@@ -55,13 +55,14 @@ def test_few_rounds_wait(as_table, most, monkeypatch):
 
 
 def test_an_essence_holds_the_rounds_that_wait_and_the_estimate():
-    def essence(*rewards):
-        learner = sools.EstimatedVariance([[[0]], [[1 / 64]]], 1, 0.9)
+    def essence(*rewards, kind=sools.EstimatedVariance):
+        learner = kind([[[0]], [[1 / 64]]], 1, 0.9)
         for reward in rewards:
             learner.update(0, 0, reward)
         return learner.essence()
 
     quiet = 40 * [0.0]
+    assert len({essence(*quiet, r, kind=sools.OptimisticLeastSquares) for r in (0.0, 0.5)}) == 2
     assert essence(0.5, 0.25) == essence(0.25, 0.5) != essence(0.5, 0.5)
     assert essence(*quiet, 1.0) != essence(1.0, *quiet)  # the same sums, but not the same minimum
 
