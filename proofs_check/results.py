@@ -70,10 +70,6 @@ def check(definition: type[Rules], name: str) -> Result:
     return Result(definition.name, name, True, assumes, theorem.formula)
 
 
-def coverage_of(name: str) -> Result:
-    return check(LEARNERS[name].definition, "coverage")
-
-
 def results(claims: dict[str, Claim]) -> Iterator[Result]:
     for learner, kind in LEARNERS.items():
         yield from (

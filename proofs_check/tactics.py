@@ -102,7 +102,7 @@ def _valid(formula: Term) -> Theorem:
     return prove(formula, nonlinear=True)
 
 
-def algebra(*claim: Term, whole: Iterable[Term] = ()) -> Theorem:
+def algebra(*claim: Theorem | Term, whole: Iterable[Term] = ()) -> Theorem:
     """All but the last imply the last, for any reals in place of the calls and of each `whole`."""
     opaque, unknowns = (
         {term.get_id(): term for term in whole if term.num_args()},
@@ -127,7 +127,7 @@ def algebra(*claim: Term, whole: Iterable[Term] = ()) -> Theorem:
             z3.simplify(term, som=True, sort_sums=True).sexpr(), (new, term)
         )[0]
 
-    formula = implies(*claim)
+    formula = implies(*(each.formula if isinstance(each, Theorem) else each for each in claim))
     try:
         valid = _valid(general(formula))
     except Refused as error:
@@ -145,6 +145,12 @@ def _product() -> Theorem:
 def times(first: Any, second: Any) -> Theorem:
     """The sign of a product. With it, linear reasoning can multiply or divide by `second`."""
     return _product()(x=first, y=second)
+
+
+def signed(*products: Term) -> Facts:
+    """The signs of these products, built up factor by factor."""
+    parts = [each.children() for each in products if z3.is_mul(each)]
+    return tuple(fact for left, right in parts for fact in (*signed(left), times(left, right)))
 
 
 @cache

@@ -6,10 +6,7 @@ from proofs_check.kernel import Term, Theorem
 from proofs_check.lemmas.coverage import widths_bounded
 from proofs_check.lemmas.elementary import *
 from proofs_check.lemmas.martingales import always, kept, xi
-from proofs_check.setting import *
 from proofs_check.statements import counted, depth
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 band = define("band", [w, i], counted(i, t), [t])
 number = size(band(w, i), T)  # n_i
@@ -76,17 +73,15 @@ def sum_of_counts() -> Theorem:
     price, now, then = define("price", [r], r / (4 * T))(r), a / tau(m), a / later
     dear = [If(8 * share <= r, 2 * share, r / 4) for share in (now, then)]
     given = And(each_count, a >= 0, b >= 0, c >= 0, r >= 0, r * r >= 32 * a * T)
-    cheap = algebra(T >= 1, unfold(price).formula, r >= 0, And(price >= 0, 4 * price * T == r))
+    cheap = algebra(T >= 1, unfold(price), r >= 0, And(price >= 0, 4 * price * T == r))
     wide = algebra(
         T >= 1, 4 * price * T == r, r >= 0, r * r >= 32 * a * T, later > price, 8 * then <= r
     )
     shares = algebra(a >= 0, later > 0, tau(m) == 2 * later, And(now >= 0, then == 2 * now))
     room = then + b + c * later - later * count
     costs = (
-        times(room, later),
+        *signed(room * later, price * count, c * later),
         times(price - later, count),
-        times(price, count),
-        times(c, later),
         times(tau(m) - 2 * later, c),
     )
     start = times(price, above), times(c, B - tau(m))
@@ -132,13 +127,7 @@ def sum_of_roots() -> Theorem:
     ranged = [termwise(s, T, claim, positive) for claim in (above >= 0, above <= whole_energy)]
     root, added = sqrt(y * above * m), sqrt(y * energy)
     grown = put(root, (m, m + 1))
-    signs: Facts = (
-        times(y, above),
-        times(y * above, m),
-        times(y, energy),
-        times(y, after),
-        times(y * after, m + 1),
-    )
+    signs: Facts = (*signed(y * above * m, y * energy, y * after), times(y * after, m + 1))
     known = m >= 0, u >= 0, x >= 0, x * x == u * m, z >= 0, z * z == (u + v * v) * (m + 1)
     cauchy = algebra(*known, x + v <= z)(u=y * above, x=root, v=added, z=grown)
     same = times(after - above - energy, y * (m + 1)), times(added * added - y * energy, m + 1)
@@ -157,12 +146,7 @@ def sum_of_roots() -> Theorem:
         roots_grow()(x=y * last * depth, y=y * z * depth),
         times(whole - put(root, (m, depth)), a),
     )
-    signs = (
-        times(y, depth),
-        times(last, y * depth),
-        times(z - last, y * depth),
-        times(c, tau(depth)),
-    )
+    signs = (*signed(y * depth, last * (y * depth), c * tau(depth)), times(z - last, y * depth))
     goal = implies(
         given, whole_energy <= z, widths(w, T) <= H + 2 * a * whole + 2 * b * depth + 2 * c * B
     )

@@ -9,9 +9,6 @@ from proofs_check.kernel import Term, Theorem
 from proofs_check.lemmas.coverage import nested
 from proofs_check.lemmas.elementary import *
 from proofs_check.model import Model
-from proofs_check.setting import *
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 (_so_far,) = variable("R_so_far", R.sort())
 member = And(t >= 1, t <= T, R[t])

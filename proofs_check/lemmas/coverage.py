@@ -6,13 +6,8 @@ from z3 import And, Implies, Not, Or
 
 from proofs_check import statements
 from proofs_check.kernel import Term, Theorem
-from proofs_check.lemmas.elementary import *
 from proofs_check.lemmas.martingales import *
-from proofs_check.lemmas.probability import *
 from proofs_check.model import Model, best_k, fit
-from proofs_check.setting import *
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 from sools.definition import paper
 
 fitted = centre(w, i, t)
@@ -92,8 +87,7 @@ def baseline(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     logs = (
         logs_ordered(1, real(N), odds_in(learner.beta)),
         times(log(odds_in(learner.beta)) - log(N), B * B),
-        times(log(N), B * B),
-        times(B, B),
+        *signed(log(N) * (B * B), B * B),
     )
     return is_inside(
         learner, [rare], rare.otherwise(f=fitted, n=t - 1), fits(learner, B), *same, *logs
@@ -144,19 +138,15 @@ def estimate_above(learner: Model) -> Theorem:
     """But for `misfit`, the estimate never falls below σ²."""
     rare, (promise,), V = misfit(always), learner.promise, whole_loss(w, fit(w, t), t - 1)
     odds, at_fit = odds_in(learner.estimate), {"f": fit(w, t), "n": t - 1}
-    half, least = (
-        odds_in(rare.otherwise.formula.arg(1)),
-        [each.formula for each in learner.constant],
-    )
+    half = odds_in(rare.otherwise.formula.arg(1))
     known = (
-        *least,
         t >= 2,
         V >= 0,
         log(half) >= 0,
         log(half) <= log(odds),
         5 * sigma2 * (t - 1) <= 8 * V + 32 * B * B * log(half),
     )
-    above = algebra(*known, learner.estimate >= sigma2)
+    above = algebra(*learner.constant, *known, learner.estimate >= sigma2)
     facts = (
         rare.otherwise(**at_fit),
         whole_losses()(**at_fit),
@@ -224,8 +214,7 @@ def best_branch() -> Theorem:
     )
     later = times(r - z, 2 * z - r), times((r - z) * (2 * z - r), widest), times(B, widest * L)
     signs = (
-        times(widest, L),
-        times(two(k), widest * L),
+        *signed(widest * L, two(k) * (widest * L)),
         times(part - 2 * widest * r, z),
         times(part + 2 * widest * z - 3 * widest * r, z),
     )
@@ -283,10 +272,15 @@ def second_algorithm(learner: Model) -> tuple[Sequence[Rare], Theorem]:
     root = sqrt(W * L)
     k_used = pick(root, widest * L, T)
     small = put(needed, (k, k_used))
-    least = [each.formula for each in learner.constant]
     room = 4 * widest * (root + B * L)
     wide = algebra(
-        *least, widest == 2 * tau(i), tau(i) > 0, root >= 0, B > 0, L >= 1, room <= learner.beta
+        *learner.constant,
+        widest == 2 * tau(i),
+        tau(i) > 0,
+        root >= 0,
+        B > 0,
+        L >= 1,
+        room <= learner.beta,
     )
     events = (real(k_used) + 1) * (k_used + 2)
     logs = (

@@ -5,7 +5,6 @@ from z3 import And, If, Implies, Or, Q
 
 from proofs_check.kernel import Term, Theorem, exp, induct, mean_value, prove
 from proofs_check.setting import *
-from proofs_check.symbols import *
 from proofs_check.tactics import *
 
 repeated = series("repeated", [c], s, c)
@@ -104,11 +103,7 @@ def pade() -> Theorem:
     slack, slope = 6 + 4 * x + x * x - (6 - 2 * x) * exp(x), 4 + 2 * x - (4 - 2 * x) * exp(x)
     bend = 2 - (2 - 2 * x) * exp(x)
     point, rise = mean_value(slope, x, bend)
-    convex = (
-        tangent()(x=point, y=0),
-        times(x, put(bend, (x, point))),
-        times(-x, put(bend, (x, point))),
-    )
+    convex = (tangent()(x=point, y=0), times(x, put(bend, (x, point))))
     turns = show(And(Implies(x >= 0, slope >= 0), Implies(x <= 0, slope <= 0)), rise, *convex)
     point, rise = mean_value(slack, x, slope)
     there = put(slope, (x, point))
@@ -119,9 +114,7 @@ def under_pade(given: Term, exponent: Term, bound: Term) -> Theorem:
     """given → e^exponent ≤ bound, where that follows from `pade` by algebra."""
     known = pade()(x=exponent)
     return show(
-        Implies(given, exp(exponent) <= bound),
-        known,
-        algebra(given, known.formula, exp(exponent) <= bound),
+        Implies(given, exp(exponent) <= bound), known, algebra(given, known, exp(exponent) <= bound)
     )
 
 
@@ -189,10 +182,10 @@ def halving() -> Theorem:
     now, later = tau(i) == tau.parts[0], tau(i + 1) == put(tau.parts[0], (i, i + 1))
     goal = And(tau(i) > 0, tau(i) <= B, tau(i) * two(i) == B, tau(i) == 2 * tau(i + 1))
     halves = algebra(B > 0, two(i) >= 1, two(i + 1) == 2 * two(i), now, later, goal)
-    first = powers()(k=0), times(tau(i), two(i) - 1)
+    first = times(tau(i), two(i) - 1)
     laws = unfold(tau(i)), unfold(tau(i + 1)), powers()(k=i)
     return prove(
-        Implies(i >= 0, And(goal, Implies(i == 0, tau(i) == B))), RANGES, halves, *laws, *first
+        Implies(i >= 0, And(goal, Implies(i == 0, tau(i) == B))), RANGES, halves, *laws, first
     )
 
 
@@ -234,4 +227,4 @@ def nearest_power() -> Theorem:
 @lemma
 def roots_grow() -> Theorem:
     goal = implies(x >= 0, x <= y, sqrt(x) <= sqrt(y))
-    return show(goal, algebra(SQRT.formula, SQRT(x=y).formula, goal))
+    return show(goal, algebra(SQRT, SQRT(x=y).formula, goal))

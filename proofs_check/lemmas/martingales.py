@@ -4,12 +4,8 @@ import z3
 from z3 import And, If, Implies, Q
 
 from proofs_check.kernel import Term, Theorem, exp
-from proofs_check.lemmas.elementary import *
 from proofs_check.lemmas.probability import *
 from proofs_check.model import Model, edge, leader
-from proofs_check.setting import *
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 xi, pull = noise(w, s), gap(f, star, s)  # ξ_s and Δ_s
 FUNCTIONS, LEVELS, BANDS, BRANCHES = (
@@ -94,9 +90,8 @@ def bernstein(promise: Theorem, share: int) -> Rare:
     facts: Facts = known, under, pade()(x=exponent), bounded_by(xi, B, pull, tau(i)), NOISE, promise
     more = (
         EXP_TANGENT(x=cost),
-        times(pull, pull),
+        *signed(pull * pull, bend * square(pull)),
         times(-pull, -pull),
-        times(bend, square(pull)),
         times(sigma2 - var(w, s), bend * square(pull)),
     )
     factor = compensated(given, exponent, cost, (rate * pull, bend * square(pull)), *facts, *more)
@@ -188,9 +183,7 @@ def energy(keep: Term, price: int, share: int, *over: Index) -> Rare:
     exponent = unit * square(xi - 0)
     small = And(exponent >= 0, price * exponent <= 1)
     chord = under_pade(And(x >= 0, price * x <= 1), x, 1 + slope * x)(x=exponent)
-    under = show(
-        Implies(keep, chord.formula.arg(1)), chord, NOISE, algebra(B > 0, NOISE.formula, small)
-    )
+    under = show(Implies(keep, chord.formula.arg(1)), chord, NOISE, algebra(B > 0, NOISE, small))
     rare = _squared(keep, real(0), unit, slope, share, list(over), under)
     given, below = rare.otherwise.formula.children()
     spent = kept(keep, square(xi - 0))

@@ -9,15 +9,10 @@ from proofs_check.kernel import Term, Theorem
 from proofs_check.lemmas.bands import band_energy
 from proofs_check.lemmas.count import crowd, one_wide
 from proofs_check.lemmas.coverage import covered, truth_loss, widths_bounded
-from proofs_check.lemmas.elementary import *
-from proofs_check.lemmas.martingales import *
 from proofs_check.lemmas.probability import Rare, unless
 from proofs_check.lemmas.regret import *
 from proofs_check.model import Model
-from proofs_check.setting import *
 from proofs_check.statements import chosen, depth, dimension
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 
 @lemma
@@ -76,8 +71,7 @@ def count_above(learner: Model) -> Theorem:
     values = {"eps": x, "j": j, "b": 2 * L * weight, "x": two(j), "d": d}
     counted = few(given, slab, values, *rules, *wider, *logs)
     positive = (
-        times(L, weight),
-        times(tau(j), B),
+        *signed(L * weight, tau(j) * B),
         logs[2],
         DIMENSION(x=eps, eps=x),
         one_wide()(eps=x),
@@ -215,10 +209,7 @@ def count_in_band(learner: Model) -> Theorem:
         algebra(tau(i) > 0, stated == d * allowed),
     )
     signs = (
-        times(spread, L),
-        times(L, band_energy),
-        times(B, L),
-        times(C, tau(i)),
+        *signed(spread * L, L * band_energy, B * L, C * tau(i)),
         times(C * tau(i), outer + 2 * B * L),
     )
     outside = (
@@ -319,12 +310,7 @@ def rate(learner: Model) -> Theorem:
 
     mine, theirs = calls_of(value, "sqrt", T), calls_of(event_of(claim.arg(1)), "sqrt", T)
     spread, unit = sigma2 * d * T if learner.promise else total_variance(w, T), g * g * B * d * size
-    signs = [
-        times(sigma2, d),
-        times(sigma2 * d, T),
-        VARIANCE(s=1),
-        *(each(s=1) for each in learner.promise),
-    ]
+    signs = [*signed(sigma2 * d * T), VARIANCE(s=1), *(each(s=1) for each in learner.promise)]
     if learner.promise:
         known: Facts = (
             spread >= 0,
@@ -374,10 +360,7 @@ def rate(learner: Model) -> Theorem:
         )
         signs += (
             termwise(s, T, spread >= 0, VARIANCE),
-            times(spread, size),
-            times(depth, L),
-            times(both, energy),
-            times(B, B),
+            *signed(spread * size, depth * L, both * energy, B * B),
         )
         signs += (
             times(log(1), B * B),
@@ -397,11 +380,7 @@ def rate(learner: Model) -> Theorem:
     )
     shown = event_of(claim.arg(1)).arg(1)
     main = g * g * (theirs if learner.promise else d * theirs)
-    weights = (
-        times(room, lead),
-        times(14 * unit - B * d * depth * L, second),
-        times(main, second),
-    )
+    weights = (*signed(room * lead, main * second), times(14 * unit - B * d * depth * L, second))
     signs += times(B, d), times(g * g, theirs), times(g * g * theirs, d), *learner.constant
     within = show(Implies(given, value <= shown), sizes, *lower, rest, *weights, *signs)
     rares, outside = narrow(learner)

@@ -9,9 +9,6 @@ from z3 import And, If, Implies, Not, Or
 
 from proofs_check.kernel import Term, Theorem, exp
 from proofs_check.lemmas.elementary import *
-from proofs_check.setting import *
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 GAIN, LINEAR, SQUARE = variable("GAIN LINEAR SQUARE", z3.ArraySort(Int, Int, Real))
 _flag = z3.Bool("?flag")

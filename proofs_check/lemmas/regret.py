@@ -9,14 +9,8 @@ from proofs_check.kernel import Term, Theorem
 from proofs_check.lemmas.bands import *
 from proofs_check.lemmas.count import crowd, governing, one_wide
 from proofs_check.lemmas.coverage import *
-from proofs_check.lemmas.elementary import *
-from proofs_check.lemmas.martingales import *
-from proofs_check.lemmas.probability import *
 from proofs_check.model import Model, fit
-from proofs_check.setting import *
 from proofs_check.statements import depth, dimension
-from proofs_check.symbols import *
-from proofs_check.tactics import *
 
 alive = And(G(w, T, star), T >= 2)
 a_band, a_round = And(i >= 1, i <= depth), And(t >= 2, t <= T)
@@ -78,7 +72,7 @@ def estimate_below(learner: Model) -> Theorem:
         4 * V <= 7 * sigma2 * (t - 1) + 4 * B * B * L,
         log(odds) <= L,
     )
-    clear = algebra(*(each.formula for each in learner.constant), *known, goal)
+    clear = algebra(*learner.constant, *known, goal)
     logs = [logs_ordered(1, each, L.arg(0), a_round, depth >= 1) for each in (real(1), odds)]
     losses = (
         learner.fit(f=star),
@@ -128,14 +122,7 @@ def first_widths(learner: Model, given: Term) -> Theorem:
     spread, tilt = put(steady, (tau(i), 0)), put(steady, (tau(i), 1)) - put(steady, (tau(i), 0))
     extra = surplus * B * L
     early, most = extra / tau(i), L * steady + extra * tau(i) / 4
-    signs: Facts = (
-        times(B, B),
-        times(B, tau(i)),
-        times(surplus, B),
-        times(surplus * B, L),
-        times(extra, tau(i)),
-        times(L, steady),
-    )
+    signs: Facts = signed(B * B, B * tau(i), surplus * B * L, extra * tau(i), L * steady)
     signs += (algebra(extra >= 0, tau(i) > 0, early >= 0, whole=[extra]),)
     # In a late round, the estimate's surplus is at most extra · τ_i/4.
     over = weight * (in_use(w, t) - variance) * L
@@ -175,27 +162,13 @@ def first_widths(learner: Model, given: Term) -> Theorem:
     )
     each = for_every(given, hypothesis, counts, *scale, *undo, *signs, logs[1], *facts)
     lead = value - put(value, (root, 0))
-    signs += (
-        times(d, L),
-        times(d * L, spread),
-        times(d * L, B),
-        times(d, extra),
-        times(d * L, T),
-        times(d * L * T, sigma2),
-        times(d, B),
-    )
-    signs += (
-        times(d * L * B, depth),
-        times(B, root),
-        times(root * root - root.arg(0), B * B),
-    )
+    signs += signed(d * L * spread, d * L * B, d * extra, d * L * T * sigma2, d * B)
+    signs += (*signed(d * L * B * depth, B * root), times(root * root - root.arg(0), B * B))
     if rules.estimates:
         allowed = reported(learner)[2] - 4 * surplus - z3.simplify(8 * put(tilt, (B, 1)))
-        roots = [
-            SQRT(x=call.arg(0)).formula for name, call in calls(allowed).values() if name == "sqrt"
-        ]
+        roots = [SQRT(x=call.arg(0)) for name, call in calls(allowed).values() if name == "sqrt"]
         signs += (
-            algebra(*(each.formula for each in learner.constant), *roots, allowed >= 0),
+            algebra(*learner.constant, *roots, allowed >= 0),
             times(allowed, d * L * B * depth),
         )
     total = sum_of_counts()(a=a_, b=b_, c=d, r=lead)
@@ -222,18 +195,15 @@ def least_below_energy(learner: Model) -> Theorem:
     grows = induction(
         m, 0, Implies(n >= 0, spent <= more), more, algebra(square(noise(w, n + m + 1)) >= 0)
     )
-    facts = (
+    return show(
+        implies(
+            alive, a_round, i >= 1, active(i, t), And(least_loss >= 0, least_loss <= band_energy)
+        ),
         same,
         grows(n=t - 1, m=T - t + 1),
         CENTRE(f=star),
         nested()(f=star, s=t - 1, t=T),
         losses_positive(),
-    )
-    return show(
-        implies(
-            alive, a_round, i >= 1, active(i, t), And(least_loss >= 0, least_loss <= band_energy)
-        ),
-        *facts,
     )
 
 
@@ -245,10 +215,7 @@ def searched_radius(learner: Model) -> Theorem:
     chosen = pick(root, widest * L, last)
     offered = run(learner.rules.radius_k, i, chosen, least_loss)
     small = odds_in(offered)
-    logs = (
-        logs_ordered(4, small, L.arg(0), a_band, chosen >= 0, chosen <= last),
-        logs_ordered(4, real(4), L.arg(0), depth >= 1),
-    )
+    logs = logs_ordered(4, small, L.arg(0), a_band, chosen >= 0, chosen <= last)
     known = B > 0, widest > 0, two(chosen) >= 1, least_loss <= X, log(small) <= L
     grows = algebra(*known, offered <= branch(X, chosen, L))
     bounded = termwise(s, T, X <= repeated(B * B, T), NOISE, times(B - xi, B + xi), times(B, B))
@@ -298,7 +265,7 @@ def searched_radius(learner: Model) -> Theorem:
         *far,
         found,
         grows,
-        *logs,
+        logs,
         *halves,
     )
 
@@ -310,10 +277,9 @@ def paper_radius(learner: Model) -> Theorem:
     inner, outer = sqrt(least_loss * L), sqrt(y * X)
     given = a_round, i >= 1, active(i, t), L >= 0, L <= y, least_loss >= 0, least_loss <= X
     signs = (
-        times(least_loss, L),
+        *signed(least_loss * L, C * tau(i)),
         times(X - least_loss, L),
         times(y - L, X),
-        times(C, tau(i)),
         times(B, y - L),
     )
     scale = (
@@ -350,13 +316,7 @@ def second_widths(learner: Model, given: Term) -> Theorem:
     per_width = steep * root + flat * B * L
     most = tau(i) * per_width
     counts = band_count(learner, given, most, real(0), *radii)
-    signs = (
-        times(L, band_energy),
-        times(steep, root),
-        times(B, L),
-        times(flat, B * L),
-        times(tau(i), per_width),
-    )
+    signs = signed(L * band_energy, steep * root, B * L, flat * (B * L), tau(i) * per_width)
     clear = algebra(
         tau(i) > 0,
         counts.formula.arg(1),

@@ -32,7 +32,7 @@ def _theorem(name: str) -> list[str]:
     """Have the kernel prove this learner's coverage, and list what that assumes."""
     from proofs_check import results, setting  # slow to load, and most verdicts do without
 
-    result = results.coverage_of(name)
+    result = results.check(LEARNERS[name].definition, "coverage")
     # A wider radius keeps functions that this learner would drop, so the proof may not need that.
     if not result.checked or setting.NAMES[setting.DROPPED] in result.assumes:
         raise Unproved(f"the kernel did not prove the coverage of {name} for any wider radius")
