@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
 from functools import reduce
 from typing import Any, NoReturn
@@ -151,11 +152,14 @@ def _sampled(argument: Any) -> list[Any]:
 
 
 def confirm(reading: Term, code: Callable[..., Any], *arguments: Any) -> Term:
-    """The reading, if it is what the code returns in each sample in which it has a value."""
+    """The reading, if in each sample it is what the code returns, or neither has a value."""
     if isinstance(rules := getattr(code, "__self__", None), Rules):
         code, arguments = code.__func__, (rules, *arguments)  # type: ignore[attr-defined]
     for expected, *given in zip(numbers(reading), *map(_sampled, arguments), strict=True):
-        if math.isfinite(expected) and not math.isclose(code(*given), expected):
+        actual = math.nan
+        with suppress(ArithmeticError, ValueError):
+            actual = code(*given)
+        if not math.isclose(actual, expected) and any(map(math.isfinite, (actual, expected))):
             raise TypeError(f"on numbers, {code.__qualname__} is not what it is on symbols")
     return reading
 

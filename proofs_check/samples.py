@@ -42,7 +42,7 @@ def _drawn(unknown: Term) -> Any:
         return np.floor(2**bits if name in ("?s", "?t", "T", "N") else bits) + (name == "T")
     if name == "δ":
         return 2 ** (-1 - 4 * bits)
-    size = 2 ** np.where(sign < 0.5, -bits, bits)
+    size = 2 ** np.where(sign < 0.5, -bits, bits) * ((sign < 0.93) | (name == "B"))  # a few are 0
     return size * np.sign(np.cos(99 * sign)) if name == "edge" else size
 
 

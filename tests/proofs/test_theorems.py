@@ -232,6 +232,9 @@ def test_code_that_is_easy_to_misread_is_refused(kind, method, old, new):
         (tight.KnownVariance, "regret", "34", "3 if isinstance(T, int) else 34"),
         (tight.KnownVariance, "regret", "=1", "=1 - isinstance(T, int)"),
         (tight.EstimatedVariance, "fitted", "G\n", "G[:1] if isinstance(G, list) else G\n"),
+        (tight.OptimisticLeastSquares, "radius", "8 *", "(type(W) is not float or W > 0) * 8 *"),
+        (paper.KnownVariance, "radius", "return", "return 0 if type(t) is int else sqrt(-W) +"),
+        (tight.UnknownVariance, "best_k", "return best", "return best if W else -1"),
         (tight.UnknownVariance, "best_k", "return best", "return 0"),
         (tight.UnknownVariance, "best_k", "return best", "return best - 1"),
     ],
@@ -268,7 +271,7 @@ def test_the_test_of_a_ball_is_read_from_its_code(monkeypatch):
 
 
 def test_no_radius_makes_the_search_for_k_contradictory(monkeypatch):
-    monkeypatch.setattr(formulas, "math", Mock(isfinite=lambda _: False))  # skips the samples
+    monkeypatch.setattr(formulas, "math", Mock())  # skips the samples
     falling = model(variant(tight.UnknownVariance, "margin", "return", "return 1 / scale + 0 *"))
     best = best_k(1, 0)
     halves = tactics.algebra(
