@@ -39,7 +39,8 @@ def _drawn(unknown: Term) -> Any:
     u, sign = np.random.RandomState(seed).rand(2, SAMPLES)
     bits = np.where(np.arange(SAMPLES) % 2, 40 * u**3, np.floor(40 * u**3))
     if z3.is_int(unknown):
-        return np.floor(2**bits if name in ("?s", "?t", "T", "N") else bits) + (name == "T")
+        count = 2 ** np.minimum(bits, 24) + (name == "T")  # beyond that, 2**t would fill memory
+        return np.floor(count if name in ("?s", "?t", "T", "N") else bits)
     if name == "δ":
         return 2 ** (-1 - 4 * bits)
     size = 2 ** np.where(sign < 0.5, -bits, bits) * ((sign < 0.93) | (name == "B"))  # a few are 0
