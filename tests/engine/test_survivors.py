@@ -56,8 +56,9 @@ def test_a_wealth_on_the_limit_is_exposed():
     assert learner.confidence_set == (0, 2)
 
 
-def test_an_offset_costs_the_wealth_no_precision():
-    near, far = (sools.Betting(TABLE + offset, 1) for offset in (0, 2.0**40))
+@pytest.mark.parametrize("on", [sools.Learner.plain, lambda learner: learner])
+def test_an_offset_costs_the_wealth_no_precision(on):
+    near, far = (on(sools.Betting(TABLE + offset, 1)) for offset in (0, 2.0**40))
     for reward in 0.25, 0.5, 0.125:
         near.update(0, 0, reward)
         far.update(0, 0, reward + 2.0**40)
