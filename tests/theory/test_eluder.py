@@ -207,6 +207,15 @@ def test_large_tables_get_bounds_in_bounded_memory(shape):
     check_witness(table, 0.1, found)
 
 
+def test_a_large_linear_table_is_bounded_without_a_copy():
+    table = FunctionClass.from_table((uniforms(1, 20_000, 3) @ uniforms(2, 3, 300))[..., None])
+    tracemalloc.start()
+    bound = dimension_upper_bound(table, 0.1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert bound < 100 and peak < table.rows.nbytes / 2
+
+
 def test_many_indicators_are_exact_without_all_pairs():
     found = eluder_dimension(np.eye(400), 0.5)
     assert (found.lower, found.upper) == (399, 399)

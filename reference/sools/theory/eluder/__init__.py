@@ -101,7 +101,8 @@ def _essential(table: Floats, epsilon: float) -> tuple[Floats, Indices, Indices]
     points = np.flatnonzero(np.ptp(flat, axis=0) > epsilon * MARGIN)
     points = points[distinct(flat[:, point] for point in points)]
     functions = distinct(values[points] for values in flat)
-    return flat[np.ix_(functions, points)], functions, points
+    whole = flat.shape == (len(functions), len(points))  # so that a large one is not copied
+    return flat if whole else flat[np.ix_(functions, points)], functions, points
 
 
 def _solve(table: Floats, epsilon: float, work: Work) -> tuple[list[tuple[int, int, int]], int]:

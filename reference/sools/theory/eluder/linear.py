@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.theory.eluder.definition import checked_epsilon
+from sools.theory.points import BLOCK
 
 SAMPLE = 64
 """A table's rank is sought among this many of its functions."""
@@ -45,10 +46,11 @@ def low_rank_bound(table: Floats, epsilon: float, known: int) -> int:
         return known
     _, strengths, directions = np.linalg.svd(sample - table[0], full_matrices=False)
     features = directions[strengths > strengths[0] * 1e-9].T
-    gaps = table - table[0]
-    weights = gaps @ features
-    gaps -= weights @ features.T
-    error = 2 * max(gaps.max(), -gaps.min())
+    weights, error = np.empty((len(table), features.shape[1])), 0.0
+    for rows in np.array_split(np.arange(len(table)), min(len(table), 1 + table.size // BLOCK)):
+        gaps = table[rows] - table[0]
+        weights[rows] = gaps @ features
+        error = max(error, 2 * np.abs(gaps - weights[rows] @ features.T).max())
     if error > epsilon / (100 * (math.sqrt(len(features)) + 1)):
         return known
     return min(known, linear_bound(weights, features, epsilon))
