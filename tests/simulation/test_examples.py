@@ -38,9 +38,8 @@ def test_the_results_script_rewrites_its_tables_and_nothing_else(copy):
     after = page.read_text("utf-8")
     assert TABLE.sub("", after) == TABLE.sub("", before)
     assert TABLE.findall(after) != TABLE.findall(before)
-    assert {path.name for path in (copy / "figures").iterdir()} >= {
-        f"{name}.png" for name in ("regret", "horizon", "spread", "overview")
-    }
+    for name in ("figures/regret.png", "figures/overview.png"):
+        assert (copy / name).read_bytes() != (DOCS / name).read_bytes()
 
 
 @pytest.mark.thorough
@@ -49,7 +48,7 @@ def test_the_results_are_those_that_the_script_gives(copy):
     page.write_text(TABLE.sub("", page.read_text("utf-8")), "utf-8")
     output_of(copy / "examples" / "results.py", "--jobs", "1")
     shown = TABLE.findall((DOCS / "results.md").read_text("utf-8"))
-    assert len(shown) >= 8 and TABLE.findall(page.read_text("utf-8")) == shown
+    assert len(shown) == 5 and TABLE.findall(page.read_text("utf-8")) == shown
 
 
 @pytest.mark.thorough

@@ -160,7 +160,8 @@ def test_an_enormous_radius_promises_nothing(variance):
 
 
 def test_a_radius_that_is_nan_is_a_bug():
-    assert only(WIDE_GAP.play(scaled(KnownVariance, math.nan)), "chain").broken_at == 2
+    run = WIDE_GAP.play(KnownVariance)
+    assert only(replace(run, radii=run.radii * math.nan), "chain").broken_at == 2
 
 
 def test_a_run_that_empties_the_set_loses_the_truth_but_has_no_bug():

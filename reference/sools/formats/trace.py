@@ -118,7 +118,9 @@ def as_header(content: dict[str, Any]) -> Header:
     check_version(content.get("version", 1))  # first, as a later one may change every other key
     # A key with no meaning here is the user's own, or a null as Go and pandas write it.
     unused = ["values" if content.get("values") is None else "weights"]
-    unused += ["constant"] * (content.get("algorithm") in WITHOUT_CONSTANT)
+    if content.get("algorithm") in WITHOUT_CONSTANT:  # a reference may still want a usable one
+        constant: Any = content.get("constant")
+        unused += [] if type(constant) in (int, float) and 0 < constant <= LARGEST else ["constant"]
     header = typed({key: content[key] for key in content if key not in unused}, Header)
     if not header.size:
         raise ValueError('the header needs "values" or "weights"')
