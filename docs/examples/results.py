@@ -65,8 +65,8 @@ class Study:
         rows = [["", *columns], ["---", *["---:"] * len(columns)]]
         rows += [[f"`{n}`", *(column.get(n, "n/a") for column in columns.values())] for n in shown]
         table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        place = re.compile(f"(?<=<!-- table: {name} -->\n).*?(?=\n<!-- end -->)", re.DOTALL)
-        self.page, found = place.subn(lambda _: table, self.page)
+        place = re.compile(f"(?<=<!-- table: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+        self.page, found = place.subn(lambda _: table + "\n", self.page, count=1)
         if not found:
             raise ValueError(f"the page has no place for the table {name}")
 
