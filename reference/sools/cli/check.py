@@ -6,23 +6,19 @@ from textwrap import indent
 import click
 
 from sools.cli import entry
+from sools.cli.judging import plain_option, reference_option, tolerance_option
 from sools.cli.output import json_option, number, plural, printable, progress_bar, say, say_json
 from sools.loading import load
 from sools.oracle.checking import check_trace
-from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
+from sools.oracle.judge import checked_tolerance
 from sools.oracle.verdict import Verdict
 
 
 @click.command(cls=entry.Command)
 @click.argument("traces", metavar="TRACE...", nargs=-1, required=True)
-@click.option(
-    "--tolerance",
-    type=float,
-    default=DEFAULT_TOLERANCE,
-    help="Allowed rounding, relative to B. Use 1e-4 for single precision.",
-)
-@click.option("--reference", metavar="SPEC", help="Judge by this learner: file.py:Name, or a name.")
-@click.option("--plain", is_flag=True, help="Judge with the definition alone, which is slow.")
+@tolerance_option
+@reference_option
+@plain_option
 @json_option
 def check(
     traces: tuple[str, ...], tolerance: float, reference: str | None, plain: bool, as_json: bool

@@ -7,7 +7,7 @@ import click
 from sools.cli import entry
 from sools.cli.conform_report import report
 from sools.cli.files import OUTPUT, refuse_shared_files, whole_file
-from sools.cli.options import tolerance_option
+from sools.cli.judging import plain_option, reference_option, tolerance_option
 from sools.cli.output import json_option, plural, progress_bar, say, say_json
 from sools.core.learners import LEARNERS, named
 from sools.loading import file_of, load
@@ -27,8 +27,8 @@ from sools.oracle.trial import Trial
     multiple=True,
     help=f"{', '.join(LEARNERS)}. May be repeated.  [default: all, or the reference's]",
 )
-@click.option("--reference", metavar="SPEC", help="Judge by this learner: file.py:Name, or a name.")
-@click.option("--plain", is_flag=True, help="Judge with the definition alone, which is slow.")
+@reference_option
+@plain_option
 @tolerance_option
 @click.option("--seed", default=0, help="Of the cases that are added to the named ones.")
 @click.option("--timeout", default=30.0, help="Seconds to wait for the next answer.")

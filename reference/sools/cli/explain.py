@@ -8,7 +8,8 @@ from click.core import ParameterSource
 
 from sools import explanation
 from sools.cli import entry
-from sools.cli.options import experiment_from, experiment_options, tolerance_option
+from sools.cli.judging import tolerance_option
+from sools.cli.options import experiment_from, experiment_options
 from sools.cli.output import json_option, progress_bar, say, say_json
 from sools.core.learners import takes
 from sools.simulation.players import player_named

@@ -8,16 +8,12 @@ from typing import Any, TypeVar
 
 from click import Choice, IntRange, option
 
-from sools.oracle.judge import DEFAULT_TOLERANCE
 from sools.simulation.experiment import CONTEXT_ORDERS, Experiment
 from sools.simulation.families import FAMILIES, built_in
 from sools.simulation.instances import read_instance
 from sools.simulation.noise import NOISES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-_TOLERANCE = "Allowed rounding, relative to B. Use 1e-4 for single precision."
-tolerance_option = option("--tolerance", type=float, default=DEFAULT_TOLERANCE, help=_TOLERANCE)
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

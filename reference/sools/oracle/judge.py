@@ -30,6 +30,12 @@ def checked_tolerance(tolerance: float) -> float:
     return float(tolerance)
 
 
+def checked_reference(built: object) -> Learner:
+    if not isinstance(built, Learner):
+        raise ValueError(f"a reference must be a sools learner, not {built!r:.60}")
+    return built
+
+
 class Judge:
     """Judges one run. `reference` replaces the learner that the header names.
 
@@ -60,9 +66,8 @@ class Judge:
         self._hints = Hints(self._rounding, header.bound)
         self._tolerated = 0  # the last round that needed the tolerance
 
-        self.learner = self._within_bound(partial(header.learner, reference, self.functions))
-        if not isinstance(self.learner, Learner):
-            raise ValueError(f"a reference must be a sools learner, not {self.learner!r:.60}")
+        built = self._within_bound(partial(header.learner, reference, self.functions))
+        self.learner = checked_reference(built)
         if plain:
             self.learner.plain()
         self.truth = None

@@ -14,8 +14,9 @@ from sools.formats.trace import Header, new_header
 from sools.oracle.cases import HardCase
 from sools.oracle.hard import bets, runs, steps, sums
 from sools.oracle.hard.script import LONGEST, AnyValues, Missed, Script, Situation, TooLong
-from sools.oracle.hard.staging import EXACT_BOUNDS, SCATTER, SINGLE_PRECISION, stage
-from sools.oracle.judge import DEFAULT_TOLERANCE, checked_tolerance
+from sools.oracle.hard.staging import EXACT_BOUNDS, SCATTER, stage
+from sools.oracle.judge import DEFAULT_TOLERANCE, checked_reference, checked_tolerance
+from sools.oracle.rounding import SINGLE_TOLERANCE
 
 MOST_SPENT = 150_000  # rounds that the reference plays, after which no situation is begun
 SEEDED_ROUNDS = 2_000
@@ -36,10 +37,7 @@ def hard_cases(
 
 def specimen(reference: Factory) -> Learner:
     """A learner of this kind, on the smallest class."""
-    learner = build(reference, [[[0.0]]], 1.0, 0.5, variance=0.0)
-    if not isinstance(learner, Learner):
-        raise ValueError(f"a reference must be a sools learner, not {learner!r:.60}")
-    return learner
+    return checked_reference(build(reference, [[[0.0]]], 1.0, 0.5, variance=0.0))
 
 
 @dataclass
@@ -54,7 +52,7 @@ class Workshop:
 
     def __post_init__(self) -> None:
         self.reference = self.given or named(self.algorithm)
-        self.doubles = checked_tolerance(self.tolerance) <= SINGLE_PRECISION
+        self.doubles = checked_tolerance(self.tolerance) <= SINGLE_TOLERANCE
         self.rules = specimen(self.reference).rules
         self.spent = 0
         self.least_patience: dict[float, int] = {}  # by gap: what its first case needed

@@ -6,8 +6,8 @@ from random import Random
 from sools.formats.trace import Header
 from sools.oracle.cases import HardCase, Play
 from sools.oracle.hard.script import Script
+from sools.oracle.rounding import SINGLE_TOLERANCE
 
-SINGLE_PRECISION = 1e-7  # above this tolerance, all inputs are exact in 24 bits
 EXACT_BOUNDS = (1, 0.25, 0.25, 0.5, 0.5, 2, 4, 8, 64)  # powers of two change no rounding
 SCATTER = 300  # contexts
 TAIL = 3  # rounds at any points, after the script
@@ -22,7 +22,8 @@ def stage(
     if not situation.ordered:
         random.shuffle(cast)
     # On this grid every difference is exact. A finer one serves only the widths off by a hair.
-    grid = 2.0 ** (-20 if script.tolerance > SINGLE_PRECISION else -44)
+    # With the coarser one, all inputs are exact in single precision.
+    grid = 2.0 ** (-20 if script.tolerance > SINGLE_TOLERANCE else -44)
     played = [tuple(round(b.point.get(r, 0) / grid) * grid for r in cast) for b in blocks]
     columns = list(dict.fromkeys(played))
     points = [[columns.index(column)] for column in played]
