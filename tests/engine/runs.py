@@ -3,6 +3,7 @@
 All data lie on a dyadic grid, so that sums of doubles are exact and ties are real.
 """
 
+import copy
 import math
 import random
 from contextlib import ExitStack
@@ -21,6 +22,7 @@ SMALL = {
     "loop.LONGEST_WAIT": 16,
     "level.BATCH": 3,
     "estimate.BATCH": 3,
+    "wealth.BATCH": 2,
     "past.PARKED": 2,
     "past.LONGEST_LOG": 8,
     "past.CHEAP_REPLAY": 0,
@@ -130,6 +132,10 @@ def check_bounds(engine, past):
         assert distances[live == centre].max() <= level.mass - level.discount + 1e-9
         assert distances.max() <= level.mass - level.any_discount + 1e-9
         assert all(losses[live != centre] - losses[live == centre] >= level.lead)
+    if bets := engine.wealth:
+        settled = copy.copy(bets)
+        vars(settled).update({key: vars(bets)[key].copy() for key in ("logs", "losses", "waiting")})
+        assert settled.settle().max() <= bets.limit - bets.room
 
 
 def compare(name, seed, form, small, edge=None):

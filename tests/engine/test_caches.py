@@ -15,6 +15,8 @@ ONE, TWO = "paper-known-variance", "unknown-variance"
 BREAKS = [
     ("survivors.Survivors._keep", "self._tuple: tuple[int, ...] | None = None", "self._tuple = vars(self).get('_tuple')", TWO, 1, "table"),
     ("survivors.TableSurvivors.drop", "self._answers.pop(key, None)", "pass", TWO, 1, "table"),
+    ("survivors.TableSurvivors.act", "[self.live.item(place)]", "[place]", TWO, 58, "table"),
+    ("survivors.TableSurvivors.optimistic_values", "self.live[claimants]", "self.live[claimants[:1]]", TWO, 1, "table"),
     ("survivors.StoredSurvivors.remember", "zlib.crc32(point.column.tobytes())\n    point.key = self.known.get(checksum)\n    if point.key is None or", "0\n    point.key = self.known.get(0)\n    if point.key is None and", TWO, 0, "callables"),
     ("types.Point.errors", " or reward != self._reward", "", TWO, 1, "table"),
     ("types.Point.squared_gaps", "self._gaps.get(centre)", "next(iter(self._gaps.values()), None)", ONE, 6, "table"),
@@ -35,7 +37,10 @@ BREAKS = [
     ("past.Visits.compact", "int(live.searchsorted(centre))", "centre", TWO, 152, "table"),
     ("estimate.Estimate._least_losses", "before <= self.losses.min()", "before <= before.min()", "paper-estimated-variance", 18, "table"),
     ("estimate.Estimate.drop", "self.losses[slots] = inf", "pass", "estimated-variance", 41, "table"),
-    ("wealth.Wealth.bet", "least + self.common_loss", "least", "betting", 2, "table"),
+    ("wealth.Wealth._winnings", "least + common", "least", "betting", 2, "table"),
+    ("wealth.Wealth.bet", "max(above, spread - above)", "abs(above) / 2", "betting", 2, "table"),
+    ("wealth.Wealth.settle", "errors, losses[:-1], least", "errors, losses[1:], least", "betting", 2, "table"),
+    ("wealth.Wealth.drop", "self.settle()", "pass", "betting", 2, "table"),
 ]  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """What the engine keeps of a class and of the wealth."""
 
 import pickle
+import random
 import zlib
 
 import numpy as np
@@ -39,7 +40,14 @@ def test_a_point_that_comes_back_is_stored_once_and_survives_a_pickle():
 def test_a_boolean_does_not_find_the_answer_for_its_number():
     learner = sools.Betting(TABLE, 1)
     assert (learner.width(1, 1), learner.act(1)) == (0.125, 0)
-    for call, arguments in ("act", [True]), ("width", [True, 1]), ("width", [1, True]):
+    assert learner.optimistic_values(1) == [0.25, 0.125]
+    calls = (
+        ("act", [True]),
+        ("optimistic_values", [True]),
+        ("width", [True, 1]),
+        ("width", [1, True]),
+    )
+    for call, arguments in calls:
         with pytest.raises(TypeError, match="boolean"):
             getattr(learner, call)(*arguments)
 
@@ -52,6 +60,7 @@ def test_the_members_cannot_be_changed():
 def test_a_wealth_on_the_limit_is_exposed():
     learner = sools.Betting([[[0]], [[0.5]], [[1]]], 1)
     learner._engine.wealth.logs[1] = wealth.limit(learner.rules)
+    learner._engine.wealth.settle()
     learner.update(0, 0, 0.5)  # which changes no wealth against function 1
     assert learner.confidence_set == (0, 2)
 
@@ -63,3 +72,15 @@ def test_an_offset_costs_the_wealth_no_precision(on):
         near.update(0, 0, reward)
         far.update(0, 0, reward + 2.0**40)
     assert far.log_wealth().tolist() == near.log_wealth().tolist()
+
+
+def test_a_kept_choice_changes_when_the_function_that_it_rests_on_goes():
+    draw = random.Random(0)
+    table = np.reshape([draw.randint(0, 64) / 64 for _ in range(40 * 12 * 5)], (40, 12, 5))
+    learner, seen = sools.Betting(table, 1), set()
+    for f in draw.sample(range(40), 39):
+        learner.drop([f])
+        best = table[learner.members].max(axis=0).argmax(axis=1).tolist()
+        assert [learner.act(x) for x in range(12)] == best
+        seen.add(tuple(best))
+    assert len(seen) >= 10

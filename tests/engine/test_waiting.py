@@ -41,16 +41,17 @@ def test_a_function_counts_in_the_estimate_until_it_is_dropped():
 
 
 @pytest.mark.parametrize(("as_table", "most"), [(True, 64), (False, 11)])
-def test_few_rounds_wait(as_table, most, monkeypatch):
+@pytest.mark.parametrize("kind", [sools.paper.EstimatedVariance, sools.Betting])
+def test_few_rounds_wait(kind, as_table, most, monkeypatch):
     monkeypatch.setattr(loop, "LONGEST_WAIT", 64)
     monkeypatch.setattr(loop, "WAITING_VALUES", 60)
     values = [[0, 0, 0], [1e-4, 0, 0]]
     functions = sools.FunctionClass.from_vectorised(lambda x: values, 2, 3)
-    learner = sools.paper.EstimatedVariance([[f] for f in values] if as_table else functions, 1)
+    learner = kind([[f] for f in values] if as_table else functions, 1)
     engine, waiting = learner._engine, []
     for t in range(900):
         learner.update(0, int(t >= 300), 0.0)
-        waiting += [len(part.waiting) for part in (*engine.levels.values(), engine.estimate)]
+        waiting += [len(part.waiting) for part in engine._parts()]
     assert most - 1 <= max(waiting) < 2 * most
 
 

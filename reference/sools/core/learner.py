@@ -104,7 +104,7 @@ class Learner:
     def act(self, context: Any, available: Iterable[int] | None = None) -> int:
         """The optimistic action, the lowest on a tie. Changes nothing."""
         if available is None and not self._emptied:
-            return self._engine.optimistic(context)[0]
+            return self._engine.act(context)
         optimistic = self.optimistic_values(context)
         return max(checks.available(available, len(optimistic)), key=optimistic.__getitem__)
 
@@ -130,7 +130,7 @@ class Learner:
 
     def optimistic_values(self, context: Any) -> list[float]:
         """U_t(context, a), for each action a."""
-        return self._running().optimistic(context)[1].copy()
+        return self._running().optimistic_values(context)
 
     def record(self, context: Any, action: int, reward: float, width: float | None = None) -> None:
         """Take in a round, under its own width or the one given. Nothing is dropped yet."""

@@ -29,9 +29,11 @@ class Plain:
     def confidence_set(self) -> tuple[int, ...]:
         return tuple(self.loop.G)
 
-    def optimistic(self, context: Any) -> tuple[int, list[float]]:
-        values = self.functions.at(context, self.rules.B).tolist()
-        return self.loop.act(values), self.loop.optimistic_values(values)
+    def act(self, context: Any) -> int:
+        return self.loop.act(self.functions.at(context, self.rules.B).tolist())
+
+    def optimistic_values(self, context: Any) -> list[float]:
+        return self.loop.optimistic_values(self.functions.at(context, self.rules.B).tolist())
 
     def width(self, context: Any, action: int) -> float:
         return self.loop.width(self.functions.column(context, action, self.rules.B).tolist())

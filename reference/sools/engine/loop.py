@@ -28,7 +28,7 @@ class Engine:
         # A round of width 0 adds no distance, and the same loss to every survivor.
         self.common_rounds, self.common_loss = 0, 0.0
         self.estimate = Estimate(rules, self.formulas) if rules.estimates else None
-        self.wealth = Wealth(rules) if rules.bets else None
+        self.wealth = Wealth(rules, self.survivors) if rules.bets else None
         self.due: dict[Level, None] = {}  # the levels that could drop a function now
         self.next_chores = 1.0
         self._by_band: dict[int, list[Level]] = {}
@@ -44,8 +44,11 @@ class Engine:
     def confidence_set(self) -> tuple[int, ...]:
         return self.survivors.as_tuple()
 
-    def optimistic(self, context: Any) -> tuple[int, list[float]]:
-        return self.survivors.optimistic(context)
+    def act(self, context: Any) -> int:
+        return self.survivors.act(context)
+
+    def optimistic_values(self, context: Any) -> list[float]:
+        return self.survivors.optimistic_values(context)
 
     def width(self, context: Any, action: int) -> float:
         return self.survivors.at(context, action).width
@@ -82,7 +85,7 @@ class Engine:
 
     def rejected(self, radius: Callable[[int], float] | None) -> list[int]:
         """The survivors that fail some test. Without a `radius` to ask, rules must be steady."""
-        slots = self.wealth.exposed() if self.wealth and self.wealth.anyone_exposed else []
+        slots = self.wealth.exposed() if self.wealth and self.wealth.room <= 0 else []
         if radius:
             slots += self._test_all(radius)
         elif self.due:
@@ -131,7 +134,7 @@ class Engine:
         )
 
     def log_wealth(self) -> Floats | None:
-        return self.wealth.logs[self.survivors.live] if self.wealth else None
+        return self.wealth.settle()[self.survivors.live] if self.wealth else None
 
     def essence(self) -> Hashable:
         self._settle()
@@ -142,12 +145,8 @@ class Engine:
             state.append(self.common_loss)
         if self.estimate:
             state += [self.variance, self.estimate.fitted_losses(self.survivors).tobytes()]
-        if wealth := self.wealth:
-            state += [
-                wealth.logs[live].tobytes(),
-                wealth.losses[live].tobytes(),
-                wealth.common_loss,
-            ]
+        if bets := self.wealth:
+            state += [bets.logs[live].tobytes(), bets.losses[live].tobytes(), bets.common_loss]
         return tuple(state)
 
     def _admitting(self, point: Point, width: float | None) -> list[Level]:
@@ -203,25 +202,22 @@ class Engine:
         if self.functions.rows is None:
             wait = min(wait, 1 + WAITING_VALUES // (self.functions.size * self.functions.actions))
         self.next_chores = self.t + wait
+        for part in self._parts():
+            if len(part.waiting) >= wait:
+                part.settle()
         for level in self.levels.values():
-            if len(level.waiting) >= wait:
-                level.settle()
             level.past.tidy()
             if self.t >= level.expires:
                 level.set_floor(-inf)
                 self.due[level] = None
             self.next_chores = min(self.next_chores, level.expires)
-        if self.estimate and len(self.estimate.waiting) >= wait:
-            self.estimate.settle()
 
     def _parts(self) -> list[Level | Estimate | Wealth]:
         return [part for part in (*self.levels.values(), self.estimate, self.wealth) if part]
 
     def _settle(self) -> None:
-        for level in self.levels.values():
-            level.settle()
-        if self.estimate:
-            self.estimate.settle()
+        for part in self._parts():
+            part.settle()
 
     def __getstate__(self) -> dict[str, Any]:
         self._settle()

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from sools.definition import sieve, wealth
+from sools.definition.notation import sqrt
 from sools.engine.types import Floats, Functions, Indices
+
+sqrt.register(np.ndarray, np.sqrt)
 
 
 class Sieve:
@@ -38,13 +41,13 @@ class Sieve:
             return actions[0]
         least = self.losses.item(self.losses.argmin())
         guess = wealth.guess(self.bound / sieve.SHARPNESS, least, self.t)
-        weights = np.exp((least - self.losses) / (2 * guess))
+        weights = np.exp((least - self.losses) * (0.5 / guess))
         weights /= np.add.reduce(weights)
-        means = np.add.reduce(values * weights, axis=1)
-        variances = np.add.reduce(np.square(values - means[:, None]) * weights, axis=1)
-        moments = zip(means.tolist(), variances.tolist(), strict=True)
-        scores = [sieve.score(mean, variance, self.t) for mean, variance in moments]
-        return actions[scores.index(max(scores))]
+        # Unlike a matrix product, this rounds equal rows alike, so equal actions tie.
+        means = np.vecdot(values, weights)
+        variances = np.vecdot(np.square(values - means[:, None]), weights)
+        scores: Any = sieve.score(means, variances, self.t)
+        return actions[int(scores.argmax())]
 
     def _sift(self, context: Any, offered: Sequence[int] | None) -> tuple[list[int], Floats]:
         """The actions that pass, and their values less the best."""

@@ -47,16 +47,20 @@ class Survivors:
         self.numbers, self.alive = self.members, self.alive[self.live]
         self.live = np.arange(len(self.live))
 
-    def optimistic(self, context: Any) -> tuple[int, list[float]]:
-        """The optimistic action, and each action's optimistic value."""
-        values = self.functions.at(context, self.bound).take(self.members, axis=1).max(axis=1)
-        return int(values.argmax()), values.tolist()
+    def values(self, context: Any) -> Floats:
+        """Indexed `[action, survivor]`."""
+        return self.functions.at(context, self.bound).take(self.members, axis=1)
+
+    def act(self, context: Any) -> int:
+        return int(self.values(context).argmax()) // len(self.members)
+
+    def optimistic_values(self, context: Any) -> list[float]:
+        return list(self.values(context).max(axis=1).tolist())
 
     def at(self, context: Any, action: Any) -> Point:
         column = self.functions.column(context, action, self.bound)
-        return self._point(self.functions.key(context, action), column, column.take(self.numbers))[
-            0
-        ]
+        key = self.functions.key(context, action)
+        return self._point(key, column, column.take(self.numbers))[0]
 
     def _point(self, key: Any, column: Floats, values: Floats) -> tuple[Point, tuple[int, int]]:
         """With the slots of the two functions that give its width."""
@@ -116,7 +120,7 @@ class TableSurvivors(Survivors):
         self.rows: Floats = self.functions.rows
         if len(self.numbers) < self.functions.size:
             self.rows = self.rows.take(self.numbers, axis=1)
-        self._answers: dict[Any, Any] = {}  # by context, and by (context, action)
+        self._answers: dict[Any, Any] = {}  # by context, (context,) and (context, action)
         self._resting: defaultdict[int, list[Any]] = defaultdict(list)  # their keys, by slot
 
     def drop(self, slots: list[int]) -> None:
@@ -129,18 +133,24 @@ class TableSurvivors(Survivors):
         super().compact()
         self._start()
 
-    def optimistic(self, context: Any) -> tuple[int, list[float]]:
-        if type(context) is not int:  # True and 1.0 would find the answer for 1
-            context = self.functions.key(context, 0) // self.functions.actions
-        answer: tuple[int, list[float]] | None = self._answers.get(context)
-        if answer is None:
-            first = self.functions.key(context, 0)
-            values = self.rows[first : first + self.functions.actions].take(self.live, axis=1)
-            claimants = values.argmax(axis=1).tolist()
-            highest = [values.item(place) for place in enumerate(claimants)]
-            answer = highest.index(max(highest)), highest
-            self._store(context, answer, [self.live.item(place) for place in claimants])
-        return answer
+    def act(self, context: Any) -> int:
+        # True and 1.0 would find the answer for 1.
+        action: int | None = self._answers.get(context) if type(context) is int else None
+        if action is None:
+            action, place = divmod(int(self.values(context).argmax()), len(self.members))
+            self._store(int(context), action, [self.live.item(place)])  # rivals can only fall
+        return action
+
+    def optimistic_values(self, context: Any) -> list[float]:
+        highest: list[float] | None = (
+            self._answers.get((context,)) if type(context) is int else None
+        )
+        if highest is None:
+            values = self.values(context)
+            claimants = values.argmax(axis=1)
+            highest = [values.item(place) for place in enumerate(claimants.tolist())]
+            self._store((int(context),), highest, self.live[claimants].tolist())
+        return highest.copy()
 
     def at(self, context: Any, action: Any) -> Point:
         if type(context) is not int or type(action) is not int:
