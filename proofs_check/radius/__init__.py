@@ -10,9 +10,10 @@ from typing import Any
 from proofs_check.radius.proof import prove
 from proofs_check.radius.search import Trial, promised, suspects
 from proofs_check.radius.symbols import Unproved
-from sools.cli.output import plural, say, say_json, say_wrapped
+from sools.cli.output import say, say_blocks, say_json
 from sools.core.learners import LEARNERS, Factory, takes
 from sools.definition.rules import Rules
+from sools.display import plural
 from sools.loading import load
 
 STATUS = {"covered": 0, "refuted": 1, "unsettled": 2}
@@ -114,7 +115,7 @@ def report(spec: str, as_json: bool) -> int:
         say_json({"ok": status == 0, "learner": spec, **answer})
     else:
         say(f"{answer['verdict']}: {spec}")
-        say_wrapped(answer["reason"])
+        say_blocks(answer["reason"])
         for line in answer.get("program", "").splitlines():
             say(f"    {line}")
     return status

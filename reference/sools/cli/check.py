@@ -7,7 +7,8 @@ import click
 
 from sools.cli import entry
 from sools.cli.judging import plain_option, reference_option, tolerance_option
-from sools.cli.output import json_option, number, plural, printable, progress_bar, say, say_json
+from sools.cli.output import json_option, progress_bar, say, say_json
+from sools.display import number, plural, printable
 from sools.loading import load
 from sools.oracle.checking import check_trace
 from sools.oracle.judge import checked_tolerance

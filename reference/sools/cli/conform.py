@@ -8,8 +8,9 @@ from sools.cli import entry
 from sools.cli.conform_report import report
 from sools.cli.files import OUTPUT, refuse_shared_files, whole_file
 from sools.cli.judging import plain_option, reference_option, tolerance_option
-from sools.cli.output import json_option, plural, progress_bar, say, say_json
+from sools.cli.output import json_option, progress_bar, say, say_json
 from sools.core.learners import LEARNERS, named
+from sools.display import plural
 from sools.loading import file_of, load
 from sools.oracle import conformance, vectors
 from sools.oracle.cases import read_cases

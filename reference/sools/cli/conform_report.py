@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sools.cli.files import whole_file
-from sools.cli.output import number, say, say_json, say_table, say_wrapped
+from sools.cli.output import say, say_blocks, say_json
+from sools.display import number
 from sools.oracle.trial import Failure, Result
 
 LONGEST_LINE, MOST_LINES = 600, 40
@@ -51,13 +52,12 @@ def report(
 
     for place, name in enumerate(failures):
         _say_failure(failures[name], saved[name], in_full=not place)
-    say_table(HEADINGS, [_row(name, result) for name, result in tested.items()], left=2)
-    say()
+    say_blocks([HEADINGS, *(_row(name, result) for name, result in tested.items())], "", left=2)
     for name, result in tested.items():
         if result.reach.lazy:
             say(f"{name}: {number(100 * result.reach.lazy_share)}% of the rounds were lazy.")
         if name in doubts:
-            say_wrapped(f"INCONCLUSIVE for {name}: {doubts[name]}")
+            say_blocks(f"INCONCLUSIVE for {name}: {doubts[name]}")
     if not status:
         tolerated = sum(result.reach.by_tolerance for result in tested.values())
         say(f"OK: every answer is legal. Steps that used the tolerance: {tolerated:,}.")

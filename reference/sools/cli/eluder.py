@@ -6,7 +6,7 @@ import click
 
 from sools.cli import entry
 from sools.cli.options import instance_file, size_options
-from sools.cli.output import json_option, say, say_json, say_table
+from sools.cli.output import json_option, say, say_blocks, say_json
 from sools.formats.instance import read_values
 from sools.simulation.families import FAMILIES, built_in
 from sools.theory.eluder import DEFAULT_BUDGET, eluder_dimension
@@ -48,4 +48,4 @@ def eluder(instance: str, epsilon: float, budget: int, as_json: bool, **given: A
             [str(place), str(step.context), str(step.action), f"{step.first}, {step.second}"]
             for place, step in enumerate(result.witness, 1)
         ]
-        say_table(["step", "context", "action", "functions"], rows, left=0)
+        say_blocks([["step", "context", "action", "functions"], *rows], left=0)

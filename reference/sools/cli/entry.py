@@ -18,6 +18,8 @@ from typing import Any, NoReturn
 
 import click
 
+from sools.display import printable
+
 INTERRUPTED, PIPE_CLOSED = 130, 141
 STDOUT = "sools.stdout"  # the key, in click's `meta`, of the real standard output
 _SPELLINGS = {"─": "-", "−": "-", "′": "'", "√": "sqrt", "≤": "<=", "≥": ">=", "⇒": "=>"}
@@ -98,8 +100,6 @@ def enter(command: Command, name: str | None = None) -> NoReturn:
 
 def cause(error: BaseException) -> str:
     """What went wrong, for a user. An error that we did not foresee also has its type and place."""
-    from sools.cli.output import printable
-
     if isinstance(error, click.ClickException):
         text = error.format_message()
     elif isinstance(error, MemoryError):

@@ -2,16 +2,14 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TextIO
 
 import click
 import msgspec
 
 from sools.cli.entry import STDOUT
-from sools.theory.display import number as number
-from sools.theory.display import plural as plural
-from sools.theory.display import printable as printable
+from sools.display import Block, as_text, printable
 
 REPORT_ASIDE = "sools.report_aside"  # set in click's `meta` when a file takes standard output
 
@@ -33,25 +31,14 @@ def say(text: str = "") -> None:
     _echo(printable(text))
 
 
-def say_blocks(blocks: Iterable[str | Sequence[Sequence[str]]], left: int = 1) -> None:
-    from sools.simulation.layout import as_text  # on use, as `check` needs no simulator
-
+def say_blocks(*blocks: Block, left: int = 1) -> None:
+    """Paragraphs, and tables whose first `left` columns are words."""
     _echo(as_text(blocks, left))
-
-
-def say_wrapped(text: str) -> None:
-    """A paragraph, in lines that fit an 80-column terminal."""
-    say_blocks([text])
 
 
 def say_json(content: object) -> None:
     """One line of JSON, with null for a number that is not finite."""
     _echo(msgspec.json.encode(content))
-
-
-def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """A table whose first `left` columns are words, and the rest numbers."""
-    say_blocks([[headings, *rows]], left)
 
 
 @contextlib.contextmanager

@@ -10,8 +10,9 @@ import click
 from sools.cli import entry, run_report
 from sools.cli.files import OUTPUT, is_stream, refuse_shared_files, whole_file
 from sools.cli.options import experiment_from, experiment_options
-from sools.cli.output import json_option, printable, progress_bar, say, say_blocks, say_json
+from sools.cli.output import json_option, progress_bar, say, say_blocks, say_json
 from sools.core.learners import LEARNERS, takes
+from sools.display import printable
 from sools.loading import file_of
 from sools.oracle.trace import write_trace
 from sools.simulation import Experiment, Outcome, Results, run_many, simulate
@@ -93,10 +94,10 @@ def _say_report(
     absent = {name: why for name, why in broken.items() if name not in results.named}
     for why in dict.fromkeys(absent.values()):
         names = ", ".join(name for name in absent if absent[name] == why)
-        say_blocks([f"{names}: left out, as {why}. --show-failure runs it."])
+        say_blocks(f"{names}: left out, as {why}. --show-failure runs it.")
     fine = "No violation was found." + " --checks shows each guarantee." * (not (checks or bands))
     verdict = f"VIOLATED: {', '.join(violations)}." if violations else fine
-    say_blocks([verdict, *(run_report.guarantees(results, bands) if checks or bands else ())], 2)
+    say_blocks(verdict, *(run_report.guarantees(results, bands) if checks or bands else ()), left=2)
 
 
 def _choose(

@@ -8,10 +8,9 @@ from dataclasses import asdict
 from statistics import mean
 from typing import Any, BinaryIO
 
+from sools.display import Block, number, plural, printable
 from sools.simulation import Outcome, Results, mean_and_margin, tallies, truth_losses
-from sools.simulation.layout import Block
 from sools.simulation.outcomes import Tally
-from sools.theory.display import number, plural, printable
 from sools.theory.rates import rate_interval
 
 CURVES = ("regret", "survivors", "widest")

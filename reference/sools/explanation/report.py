@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
+from sools.display import Block, as_html, as_text, number, plural
 from sools.explanation.walk import ExplainedRound, Walk
 from sools.explanation.words import blocks_of, drops_table, legend
 from sools.oracle.verdict import Violation
-from sools.simulation.layout import Block, as_html, as_text
 from sools.simulation.players import Bystander
-from sools.theory.display import number, plural
 
 MOST_LINES = 300
 

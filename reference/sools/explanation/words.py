@@ -8,10 +8,9 @@ from itertools import groupby
 from sools.core.learner import Learner
 from sools.core.levels import LEVELS
 from sools.definition.rules import Rules
+from sools.display import Block, number, plural
 from sools.explanation.walk import ExplainedRound, Play
 from sools.oracle.verdict import Truth
-from sools.simulation.layout import Block
-from sools.theory.display import number, plural
 
 MOST_NAMED = 30  # dropped functions listed in one round
 MOST_ROWS = 25  # of the summary

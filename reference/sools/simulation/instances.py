@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import FunctionClass, Table
+from sools.display import plural, printable
 from sools.formats.instance import read_instance_file
 from sools.formats.reader import check_table_size
 from sools.theory.assumptions import closest
-from sools.theory.display import plural, printable
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import Floats, Indices
+from sools.display import html_table, number
 from sools.simulation.players import Bystander, name_of
 from sools.theory import Check, Report, Run, check_run
-from sools.theory.display import html_table, number
 from sools.theory.rates import significantly_above
 
 HEADINGS = ("learner", "regret", "Σω", "survivors", "f* lost", "guarantees")

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from statistics import mean
 
+from sools.display import Block, as_html, as_text, number
 from sools.simulation.experiment import Experiment
-from sools.simulation.layout import Block, as_html, as_text
 from sools.simulation.outcomes import HEADINGS, Outcome, Tally, row, tallies
 from sools.simulation.players import Factory, name_of
-from sools.theory.display import number
 from sools.theory.rates import FALSE_ALARM, rate_interval
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sools.core.checks import ROUNDING
-from sools.theory.display import html_table, plural
+from sools.display import html_table, plural
 from sools.theory.eluder import Step
 
 NO_TRUTH = "the true function is not known"

@@ -8,8 +8,8 @@ import numpy as np
 from sools.core.checks import Floats, Indices, Mask
 from sools.core.functions import Table
 from sools.core.learner import Learner
+from sools.display import html_table, number
 from sools.theory.assumptions import caveat
-from sools.theory.display import html_table, number
 from sools.theory.points import Points
 
 

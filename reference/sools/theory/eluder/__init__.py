@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sools.core import checks
 from sools.core.checks import Floats, Indices
 from sools.core.functions import FunctionClass
-from sools.theory.display import html_table
+from sools.display import html_table
 from sools.theory.eluder.bounds import scale_bounds, table_bound
 from sools.theory.eluder.definition import (
     Step,
