@@ -15,7 +15,7 @@ import numpy as np
 
 import sools
 from sools.core.learners import LEARNERS
-from sools.core.levels import deepest_level, threshold
+from sools.definition.notation import deepest_level, threshold
 from sools.simulation import (
     Experiment,
     Outcome,

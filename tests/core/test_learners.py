@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sools
+from sools.bands import LEVELS, band
 from sools.core.learners import LEARNERS, build
-from sools.core.levels import LEVELS, band, threshold
+from sools.definition.notation import threshold
 
 each_learner = pytest.mark.parametrize("kind", LEARNERS.values(), ids=LEARNERS)
 

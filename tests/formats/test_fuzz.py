@@ -11,8 +11,8 @@ from random import Random
 import pytest
 
 from sools.core.learners import LEARNERS
-from sools.formats.instance import read_instance_file
 from sools.oracle import check_trace
+from sools.simulation import read_instance
 from tests.formats.test_instance_files import KEYS, VALUES, as_json, as_npz
 from tests.oracle.traces import header, played, stored, text, without
 
@@ -83,7 +83,7 @@ def instance(random):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("make", "read"), [(trace, check_trace), (instance, read_instance_file)])
+@pytest.mark.parametrize(("make", "read"), [(trace, check_trace), (instance, read_instance)])
 def test_no_input_gives_a_traceback(make, read, effort, tmp_path):
     outcomes = Counter()
     for seed in range(1000 * effort):

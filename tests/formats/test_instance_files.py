@@ -4,13 +4,15 @@ import math
 import os
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from sools.cli.main import sools
-from sools.formats.instance import read_instance_file, read_values
+from sools.formats.instance import opened
+from sools.simulation import read_instance
 from tests.oracle.traces import DATA
 
 VALUES = np.arange(24).reshape(4, 3, 2) / 32
@@ -26,11 +28,16 @@ def as_npz(keys, save=np.savez):
     return file.getvalue()
 
 
+def read_values(path):
+    with opened(Path(path)) as (_, arrays):
+        return arrays["values"]
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(data, *options):
         (tmp_path / "instance").write_bytes(data)
-        return read_instance_file(tmp_path / "instance", *options)
+        return read_instance(tmp_path / "instance", *options)
 
     return read
 
@@ -50,15 +57,13 @@ def read(tmp_path):
 )
 def test_an_instance_reads_the_same_however_it_was_saved(read, data):
     file = read(data)
-    assert (file.table.values.tolist(), file[1:]) == (VALUES.tolist(), (1, 2, None))
+    assert (file.table.values.tolist(), file.bound, file.truth) == (VALUES.tolist(), 1, 2)
 
 
 def test_an_instance_of_the_first_release_opens():
-    file = read_instance_file(DATA / "release/instance.json")
-    assert (file.table.values.tolist(), file[1:]) == (
-        [[[0.5, 0.25]], [[0.5, 0.75]]],
-        (0.5, 1, None),
-    )
+    file = read_instance(DATA / "release/instance.json")
+    assert file.table.values.tolist() == [[[0.5, 0.25]], [[0.5, 0.75]]]
+    assert (file.bound, file.truth) == (0.5, 1)
 
 
 def test_values_far_from_zero_run():
@@ -129,7 +134,7 @@ def test_an_archive_takes_little_more_memory_than_its_table(tmp_path):
     values = np.zeros((200, 1000, 10))
     np.savez_compressed(tmp_path / "large.npz", **KEYS | {"values": values})
     tracemalloc.start()
-    read_instance_file(tmp_path / "large.npz")
+    read_instance(tmp_path / "large.npz")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.25 * values.nbytes
@@ -147,4 +152,4 @@ def test_an_instance_may_come_through_a_pipe(save):
 @pytest.mark.parametrize("means", ["by hand", [0.5, 0.25], VALUES[KEYS["truth"]].tolist()])
 def test_beside_a_truth_that_they_do_not_contradict_means_are_the_users_own(read, means):
     file = read(as_json(KEYS | {"means": means}))
-    assert (file.truth, file.means) == (KEYS["truth"], None)
+    assert (file.truth, file.outside_means) == (KEYS["truth"], None)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sools import OptimisticLeastSquares, eluder_dimension
 from sools.core.learners import LEARNERS
-from sools.core.levels import threshold
+from sools.definition.notation import threshold
 from sools.strategies import Case, Offsets, Phase, hostile_cases
 from sools.theory import chains, check_run
 from sools.theory.chains import Chains, chains_by_band

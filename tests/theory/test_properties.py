@@ -10,8 +10,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sools import eluder_dimension, paper
+from sools.bands import LEVELS, band
 from sools.core.learners import LEARNERS
-from sools.core.levels import LEVELS, band, deepest_level, threshold
+from sools.definition.notation import deepest_level, threshold
 from sools.strategies import biting_cases, hostile_cases, realizable_cases, tight_cases
 from sools.theory import check_run
 from tests.theory.broken_learners import HIDDEN_ARM, WIDE_GAP, lazy, sieved

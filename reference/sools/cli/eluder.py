@@ -7,7 +7,7 @@ import click
 from sools.cli import entry
 from sools.cli.options import instance_file, size_options
 from sools.cli.output import json_option, say, say_blocks, say_json
-from sools.formats.instance import read_values
+from sools.formats.instance import opened
 from sools.simulation.families import FAMILIES, built_in
 from sools.theory.eluder import DEFAULT_BUDGET, eluder_dimension
 
@@ -28,7 +28,8 @@ def eluder(instance: str, epsilon: float, budget: int, as_json: bool, **given: A
     if instance in FAMILIES:
         values = built_in(instance, given["seed"], **sizes).table.values
     else:
-        values = read_values(instance_file(instance, *sizes.values()))
+        with opened(instance_file(instance, *sizes.values())) as (_, arrays):
+            values = arrays["values"]
     result = eluder_dimension(values, epsilon, budget=budget)
     if as_json:
         keys = ("lower", "upper", "exact", "scale", "witness")

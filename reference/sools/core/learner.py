@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Protocol, Self
 
 from numpy.typing import ArrayLike
 
+from sools.bands import LEVELS
 from sools.core import checks
 from sools.core.checks import Floats, Indices
 from sools.core.functions import FunctionClass, Table
 from sools.core.plain import Plain
 from sools.definition.notation import Ball
 from sools.definition.rules import Rules
-from sools.engine.bands import LEVELS
 from sools.engine.loop import Engine
 
 

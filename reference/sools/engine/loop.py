@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Hashable
 from math import inf
 from typing import Any
 
+from sools.bands import LEVELS, band
 from sools.definition.notation import Ball
 from sools.definition.rules import Rules
-from sools.engine.bands import LEVELS, band
 from sools.engine.estimate import Estimate
 from sools.engine.formulas import Formulas
 from sools.engine.level import Level

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import UNSET
 
+from sools.bands import LEVELS, band
 from sools.core.checks import Floats
 from sools.core.learner import Learner
-from sools.core.levels import LEVELS, band
 from sools.definition import wealth
 from sools.formats.trace import Round
 from sools.oracle.verdict import Truth

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from itertools import groupby
 
+from sools.bands import LEVELS
 from sools.core.learner import Learner
-from sools.core.levels import LEVELS
 from sools.definition.rules import Rules
 from sools.display import Block, number, plural
 from sools.explanation.walk import ExplainedRound, Play

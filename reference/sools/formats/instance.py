@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal
 
 import msgspec
 import numpy as np
@@ -16,7 +16,6 @@ from numpy.lib import format as npy
 
 from sools.core import checks
 from sools.core.checks import Floats
-from sools.core.functions import Table
 from sools.formats.reader import (
     LONGEST_TEXT,
     Index,
@@ -30,14 +29,7 @@ from sools.formats.reader import (
 _CHUNK = 1 << 16  # values read from an archive at a time
 
 
-class InstanceFile(NamedTuple):
-    table: Table
-    bound: float
-    truth: int | None
-    means: Floats | None  # [context, action], in place of `truth`
-
-
-class _Keys(msgspec.Struct, kw_only=True):
+class Keys(msgspec.Struct, kw_only=True):
     format: Literal["sools-instance", "sools-trace"] = "sools-instance"
     version: int | float = 1
     values: list[list[list[float] | float]]
@@ -46,32 +38,9 @@ class _Keys(msgspec.Struct, kw_only=True):
     means: list[list[float]] | None = None
 
 
-def read_instance_file(path: str | Path, bound: float | None = None) -> InstanceFile:
-    """What the file holds. A given `bound` replaces its own."""
-    with _opened(Path(path)) as (keys, arrays):
-        table, means = Table(arrays["values"], copy=False), arrays.get("means")
-        if bound is None and keys.bound is None:
-            raise ValueError('it lacks "bound"')
-        bound = checks.bound(keys.bound if bound is None else bound)
-        table.check_bound(bound)
-        if (keys.truth is None) == (means is None):
-            raise ValueError('it needs either "truth" or "means", and not both')
-        if means is None:
-            return InstanceFile(table, bound, checks.index(keys.truth, table.size, "truth"), None)
-        if means.shape != (shape := (table.contexts, table.actions)):
-            raise ValueError(f"means must have shape {shape}, [context][action], not {means.shape}")
-        return InstanceFile(table, bound, None, means)
-
-
-def read_values(path: str | Path) -> Floats:
-    """Only the class, which here may also be indexed `[function][point]`."""
-    with _opened(Path(path)) as (_, arrays):
-        return arrays["values"]
-
-
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[_Keys, dict[str, Floats]]]:
-    """The file's keys, with its tables apart. A ValueError inside gains the path."""
+def opened(path: Path) -> Iterator[tuple[Keys, dict[str, Floats]]]:
+    """The file's keys, with "values" and "means" apart. A ValueError inside gains the path."""
     try:
         with path.open("rb") as file:
             content = _from_npz(file) if file.peek(2).startswith(b"PK") else _from_json(file)
@@ -80,13 +49,13 @@ def _opened(path: Path) -> Iterator[tuple[_Keys, dict[str, Floats]]]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _from_json(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
+def _from_json(file: IO[bytes]) -> tuple[Keys, dict[str, Floats]]:
     with Reader(file) as reader:
         content = reader.whole()
     check_version(content.get("version", 1))
     if content.get("truth") is not None and not _contradicts_the_truth(content):
         content.pop("means", None)  # a key of the user's own
-    keys = typed(content, _Keys)
+    keys = typed(content, Keys)
     check_table_size(sum(len(r) if isinstance(r, list) else 1 for f in keys.values for r in f))
     arrays = {"values": checks.reals(keys.values, "the table of values")}
     if keys.means is not None:
@@ -103,7 +72,7 @@ def _contradicts_the_truth(content: dict[str, Any]) -> bool:
     return means.shape == true.shape and not np.allclose(means, true, checks.ROUNDING, 0)
 
 
-def _from_npz(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
+def _from_npz(file: IO[bytes]) -> tuple[Keys, dict[str, Floats]]:
     content: dict[str, Any] = {}
     arrays = {}
     if not file.seekable():  # an archive is read from its end
@@ -111,8 +80,8 @@ def _from_npz(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
     try:
         with zipfile.ZipFile(file) as archive:
             members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}
-            check_case(members, _Keys.__struct_fields__)
-            for key in filter(members.__contains__, _Keys.__struct_fields__):
+            check_case(members, Keys.__struct_fields__)
+            for key in filter(members.__contains__, Keys.__struct_fields__):
                 # numpy writes no other method, and the others cannot be read a piece at a time.
                 if members[key].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError(f"{key} is not compressed as numpy would")
@@ -124,7 +93,7 @@ def _from_npz(file: IO[bytes]) -> tuple[_Keys, dict[str, Floats]]:
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise ValueError(f"not a readable .npz archive: {error}") from None
     check_version(content.get("version", 1))
-    return typed(content, _Keys), arrays
+    return typed(content, Keys), arrays
 
 
 def _layout(member: IO[bytes], key: str) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:

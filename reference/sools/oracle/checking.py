@@ -55,7 +55,9 @@ def check_trace(
 
         if reader.can_rewind and judge.reach.reported_eliminated < judge.reach.rounds:
             reader.rewind()
-            verdict = replace(verdict, violation=_violation(another(reference), reader.rounds()))
+            if not (again := _violation(another(reference), reader.rounds())):
+                raise ValueError("the trace changed while it was being read")
+            verdict = replace(verdict, violation=again)
         if reader.can_rewind and twin:
             reader.rewind()
             rival = another(twin)
@@ -68,19 +70,17 @@ def check_trace(
         return verdict
 
 
-def _violation(judge: Judge, lines: Iterable[Round]) -> Violation:
+def _violation(judge: Judge, lines: Iterable[Round]) -> Violation | None:
     try:
         for line in lines:
             judge.judge(line)
     except Violation as violation:
         return violation
-    raise ValueError("the trace changed while it was being read")
+    return None
 
 
 def _accepts(judge: Judge, lines: Iterable[Round]) -> bool:
     try:
-        for line in lines:
-            judge.judge(line)
-    except (Violation, ValueError):
+        return not (_violation(judge, lines) or judge.doubt)
+    except ValueError:
         return False
-    return not judge.doubt

@@ -1,10 +1,8 @@
 """Whether a run has reached enough to be a pass: it must have pinned each main test to 1%."""
 
-import numpy as np
-
 from sools.core.learner import Learner
-from sools.definition import wealth
 from sools.definition.rules import Rules
+from sools.oracle import legality
 from sools.oracle.allowance import Allowance
 from sools.oracle.hard.script import LONGEST, WEALTH
 
@@ -23,18 +21,14 @@ class Edges:
         """Look at the step that is now due."""
         if not self.missing(learner.rules):
             return
-        allowance, tests = Allowance(tolerance), {}
-        for ball in learner.balls():
-            if ball.rounds:
-                slack = allowance.on_distance(learner, ball)
-                tests[ball.level] = np.asarray(ball.distances) - ball.radius, ball.radius, slack
-        if (logs := learner.log_wealth()) is not None:
-            limit = wealth.limit(learner.rules)
-            tests[WEALTH] = logs - limit, limit, allowance.on_wealth(learner)
-        objections = sum(excess >= -slack for excess, _, slack in tests.values())
-        for test, (excess, limit, slack) in tests.items():
-            near = (slack < abs(excess)) & (abs(excess) < NEAR * limit)
-            if (near & (excess > 0) & (objections == 1)).any():
+        allowance = Allowance(tolerance)
+        balls = [ball for ball in learner.balls() if ball.rounds]
+        tests = {ball.level: next(legality.rulings(learner, ball, allowance)) for ball in balls}
+        tests[WEALTH] = legality.wealth_ruling(learner, allowance)
+        objections = sum(ruling.may.astype(int) for ruling in tests.values())
+        for test, ruling in tests.items():
+            near = abs(ruling.excess) < NEAR * ruling.limit
+            if (near & ruling.must & (objections == 1)).any():
                 self.outside.add(test)
             if (near & (objections == 0)).any():
                 self.inside.add(test)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sools.core.checks import Mask
+from sools.core.checks import Floats, Mask
 from sools.core.learner import Learner
 from sools.definition import wealth
 from sools.definition.notation import Ball
@@ -24,20 +24,24 @@ MOST_BRANCHES = 100_000  # combinations of centres tried in one step
 class Ruling(NamedTuple):
     """Whom one test must drop, and whom it may. The wealth test has no ball."""
 
-    must: Mask
-    may: Mask
+    excess: Floats  # of each survivor, over the limit
+    limit: float
+    slack: float
     ball: Ball | None = None
+
+    @property
+    def must(self) -> Mask:
+        return self.excess > self.slack
+
+    @property
+    def may(self) -> Mask:
+        return self.excess >= -self.slack
 
 
 def rulings(learner: Learner, ball: Ball, allowance: Allowance) -> Iterator[Ruling]:
     """A level's ruling around each possible centre, starting with the reference's."""
     slack, distances = allowance.on_distance(learner, ball), np.asarray(ball.distances)
-
-    def ruling(around: Ball) -> Ruling:
-        excess = np.asarray(around.distances) - around.radius
-        return Ruling(excess > slack, excess >= -slack, around)
-
-    yield ruling(ball)
+    yield Ruling(distances - ball.radius, ball.radius, slack, ball)
     # No two survivors are more than twice as far apart as the farthest is from one centre.
     if 4 * distances.max() < ball.radius - slack:
         return
@@ -51,16 +55,14 @@ def rulings(learner: Learner, ball: Ball, allowance: Allowance) -> Iterator[Ruli
         other = learner.ball(ball.level, int(learner.members[position]))
         tied &= np.asarray(other.distances) > 0
         tied[position] = False
-        yield ruling(other)
+        yield Ruling(np.asarray(other.distances) - other.radius, other.radius, slack, other)
 
 
 def wealth_ruling(learner: Learner, allowance: Allowance) -> Ruling:
-    logs = learner.log_wealth()
-    if logs is None:
-        nobody = np.zeros(len(learner.members), dtype=bool)
-        return Ruling(nobody, nobody)
-    excess, slack = logs - wealth.limit(learner.rules), allowance.on_wealth(learner)
-    return Ruling(excess > slack, excess >= -slack)
+    if (logs := learner.log_wealth()) is None:
+        return Ruling(np.full(len(learner.members), -np.inf), 0, 0)
+    limit = wealth.limit(learner.rules)
+    return Ruling(logs - limit, limit, allowance.on_wealth(learner))
 
 
 def centres_disagree(learner: Learner, balls: list[Ball], allowance: Allowance) -> bool:
@@ -78,7 +80,8 @@ def centres_disagree(learner: Learner, balls: list[Ball], allowance: Allowance) 
 
 def is_forced(learner: Learner, allowance: Allowance, levels: Iterable[int] | None = None) -> bool:
     """Whether the reference's drops are the only legal ones, in the step that is now due."""
-    must, may, _ = wealth_ruling(learner, allowance)
+    bets = wealth_ruling(learner, allowance)
+    must, may = bets.must, bets.may
     try:
         for ball in learner.balls() if levels is None else map(learner.ball, levels):
             if ball.rounds:
@@ -103,11 +106,11 @@ def fault(learner: Learner, dropped: Mask, allowance: Allowance) -> Violation | 
     droppable = np.zeros_like(dropped)
     for ball in learner.balls():
         options.append(set())
-        for must, may, around in rulings(learner, ball, allowance):
-            if not (must & ~dropped).any():
-                if around and not options[-1]:
-                    fitting.append(around)
-                droppable |= may
+        for ruling in rulings(learner, ball, allowance):
+            if not (ruling.must & ~dropped).any():
+                if ruling.ball and not options[-1]:
+                    fitting.append(ruling.ball)
+                droppable |= (may := ruling.may)
                 options[-1].add(_bits(may[unexplained]))
                 if may[unexplained].all():
                     break

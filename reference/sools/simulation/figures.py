@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sools.bands import LEVELS, band
 from sools.core.learners import LEARNERS
-from sools.core.levels import LEVELS, band, threshold
+from sools.definition.notation import threshold
 from sools.simulation.canvas import Canvas, drawable, styled
 from sools.simulation.outcomes import Outcome, mean_and_margin
 from sools.simulation.results import Results

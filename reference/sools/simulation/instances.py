@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from sools.core import checks
 from sools.core.checks import Floats
 from sools.core.functions import FunctionClass, Table
 from sools.display import plural, printable
-from sools.formats.instance import read_instance_file
+from sools.formats.instance import opened
 from sools.formats.reader import check_table_size
 from sools.theory.assumptions import closest
 
@@ -44,7 +44,7 @@ class Instance:
         A class that is no table needs the `contexts` that may arrive.
         """
         if (truth is None) == (means is None):
-            raise ValueError("an instance needs either truth or means, and not both")
+            raise ValueError('an instance needs either "truth" or "means", and not both')
         table, bound = _tabulated(values, list(contexts)), checks.bound(bound)
         if means is None:
             return Instance(name, table, bound, checks.index(truth, table.size, "truth"))
@@ -73,8 +73,11 @@ class Instance:
 
 def read_instance(path: str | Path, bound: float | None = None) -> Instance:
     """Read a JSON or .npz file. A given `bound` replaces its own."""
-    file = read_instance_file(path, bound)
-    return Instance.of(file.table, file.bound, file.truth, Path(path).name, means=file.means)
+    with opened(Path(path)) as (keys, arrays):
+        table, truth = Table(arrays["values"], copy=False), cast(int | None, keys.truth)
+        if (bound := keys.bound if bound is None else bound) is None:
+            raise ValueError('it lacks "bound"')
+        return Instance.of(table, bound, truth, Path(path).name, means=arrays.get("means"))
 
 
 def _tabulated(values: ArrayLike | FunctionClass, contexts: list[Any]) -> Table:

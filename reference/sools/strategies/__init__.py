@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from sools.core.learners import Factory
-from sools.core.levels import threshold
+from sools.definition.notation import threshold
 from sools.strategies.case import Between, Case, Noise, Offsets, Phase, Values
 from sools.strategies.parts import (
     action_rules,

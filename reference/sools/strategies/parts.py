@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sools.core import checks
 from sools.core.checks import LARGEST_BOUND, SMALLEST_BOUND
-from sools.core.levels import threshold
+from sools.definition.notation import threshold
 from sools.strategies.case import ActionRule, Between, ContextRule, Noise, Offsets, Values
 
 

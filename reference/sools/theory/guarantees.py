@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sools.core.levels import deepest_level
+from sools.definition.notation import deepest_level
 from sools.theory.eluder import dimension_upper_bound, linear_bound
 from sools.theory.points import BLOCK
 from sools.theory.regret import bound_of

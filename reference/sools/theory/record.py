@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sools.bands import band
 from sools.core import checks
 from sools.core.learner import Learner
-from sools.core.levels import band, deepest_level
 from sools.core.sieve import Sieved
+from sools.definition.notation import deepest_level
 from sools.theory.assumptions import closest
 from sools.theory.points import Points
 from sools.theory.run import Change, Run

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sools.core import checks
 from sools.core.learners import Factory, build, named
-from sools.core.levels import deepest_level
+from sools.definition.notation import deepest_level
 from sools.definition.rules import Rules
 from sools.theory import bounds
 
