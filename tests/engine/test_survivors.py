@@ -66,9 +66,10 @@ def test_a_wealth_on_the_limit_is_exposed():
 
 
 @pytest.mark.parametrize("on", [sools.Learner.plain, lambda learner: learner])
-def test_an_offset_costs_the_wealth_no_precision(on):
+@pytest.mark.parametrize("rewards", [[0.25, 0.5, 0.125], 4 * [0.25, 0, 0.125]])
+def test_an_offset_costs_the_wealth_no_precision(on, rewards):
     near, far = (on(sools.Betting(TABLE + offset, 1)) for offset in (0, 2.0**40))
-    for reward in 0.25, 0.5, 0.125:
+    for reward in rewards:
         near.update(0, 0, reward)
         far.update(0, 0, reward + 2.0**40)
     assert far.log_wealth().tolist() == near.log_wealth().tolist()

@@ -31,6 +31,18 @@ def test_a_falling_radius_drops_in_its_round_though_the_level_gets_no_data(visit
     assert learner.round == int(7.3 * 256 / visits) + 2
 
 
+@pytest.mark.parametrize("noise", [0, 0.25, 1])
+def test_a_bet_that_waits_exposes_a_function_in_its_round(noise):
+    fast, plain = (sools.Betting([[[0], [0]], [[0.25], [0]]], 1, 0.5) for _ in "12")
+    plain.plain()
+    while len(plain.confidence_set) == 2:
+        # The noise falls where the functions agree, so it only raises the guess at the variance.
+        played = (1, 0, noise) if plain.round <= 10 else (0, 0, -0.25)
+        for learner in fast, plain:
+            learner.update(*played)
+        assert fast.confidence_set == plain.confidence_set
+
+
 def test_a_function_counts_in_the_estimate_until_it_is_dropped():
     learners = [sools.EstimatedVariance([[[f / 9]] for f in range(10)], 1, 0.9) for _ in "12"]
     for learner in learners[0], learners[1].plain():
