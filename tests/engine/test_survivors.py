@@ -1,13 +1,16 @@
 """What the engine keeps of a class and of the wealth."""
 
+import copy
 import pickle
 import random
+import tracemalloc
 import zlib
 
 import numpy as np
 import pytest
 
 import sools
+from sools.core.learners import LEARNERS, build
 from sools.definition import wealth
 from tests.engine.runs import compare
 
@@ -85,3 +88,23 @@ def test_a_kept_choice_changes_when_the_function_that_it_rests_on_goes():
         assert [learner.act(x) for x in range(12)] == best
         seen.add(tuple(best))
     assert len(seen) >= 10
+
+
+@pytest.mark.parametrize("spelt", [int, float, np.int64])
+def test_asking_again_takes_no_memory_however_a_number_is_spelt(spelt):
+    learner, one = sools.Betting(TABLE, 1), spelt(1)
+    tracemalloc.start()
+    for _ in range(2000):
+        learner.act(one), learner.optimistic_values(one), learner.width(one, one)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 10_000
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_an_emptied_learner_can_be_copied_and_pickled(name):
+    learner = build(LEARNERS[name], TABLE, 1, 0.05, variance=0)
+    learner.record(0, 0, 0.25)
+    learner.drop([0, 1])
+    for twin in copy.copy(learner), pickle.loads(pickle.dumps(learner)):
+        assert (twin.confidence_set, twin.round, twin.essence()) == ((), 2, learner.essence())

@@ -134,22 +134,23 @@ class TableSurvivors(Survivors):
         self._start()
 
     def act(self, context: Any) -> int:
-        # True and 1.0 would find the answer for 1.
-        action: int | None = self._answers.get(context) if type(context) is int else None
+        if type(context) is not int:  # True would find the answer for 1
+            context = self.functions.key(context, 0) // self.functions.actions
+        action: int | None = self._answers.get(context)
         if action is None:
             action, place = divmod(int(self.values(context).argmax()), len(self.members))
-            self._store(int(context), action, [self.live.item(place)])  # rivals can only fall
+            self._store(context, action, [self.live.item(place)])  # rivals can only fall
         return action
 
     def optimistic_values(self, context: Any) -> list[float]:
-        highest: list[float] | None = (
-            self._answers.get((context,)) if type(context) is int else None
-        )
+        if type(context) is not int:
+            context = self.functions.key(context, 0) // self.functions.actions
+        highest: list[float] | None = self._answers.get((context,))
         if highest is None:
             values = self.values(context)
             claimants = values.argmax(axis=1)
             highest = [values.item(place) for place in enumerate(claimants.tolist())]
-            self._store((int(context),), highest, self.live[claimants].tolist())
+            self._store((context,), highest, self.live[claimants].tolist())
         return highest.copy()
 
     def at(self, context: Any, action: Any) -> Point:

@@ -52,8 +52,9 @@ class Wealth:
                 self.logs += self._winnings(values - values[0], errors, self.losses, least, *rest)
                 self.losses += errors * errors
         self.waiting.clear()
-        self.least = self.losses.item(self.losses.argmin())
-        self.room = self.limit - self.logs.item(self.logs.argmax()) - MARGIN
+        if len(self.logs):
+            self.least = self.losses.item(self.losses.argmin())
+            self.room = self.limit - self.logs.item(self.logs.argmax()) - MARGIN
         return self.logs
 
     def exposed(self) -> list[int]:
