@@ -1,1 +1,1 @@
-"""The commands, their tables and their figures."""
+"""The commands and their reports."""
