@@ -369,9 +369,12 @@ def is_gone(process):
 def long_run(busy):
     """Hours of work on two workers. Yields once they exist, or if `busy`, once they are at it."""
     options = "--instance ladder --horizon 5000000 --runs 50 --jobs 2 --csv c.csv"
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     command = psutil.Popen(
         [SOOLS, "run", *options.split()], stderr=subprocess.PIPE, text=True, start_new_session=True
     )
+    signal.signal(signal.SIGINT, before)
 
     def workers():
         return [each for each in command.children() if "popen_loky" in " ".join(each.cmdline())]

@@ -135,7 +135,7 @@ def check_bounds(engine, past):
     if bets := engine.wealth:
         settled = copy.copy(bets)
         vars(settled).update({key: vars(bets)[key].copy() for key in ("logs", "losses", "waiting")})
-        assert settled.settle().max() <= bets.limit - bets.room
+        assert settled.settle().max(initial=-math.inf) <= bets.limit - bets.room
 
 
 def compare(name, seed, form, small, edge=None):
