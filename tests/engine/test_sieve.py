@@ -60,3 +60,13 @@ def test_it_learns_with_two_functions_left():
 def test_it_needs_a_built_learner():
     with pytest.raises(TypeError, match="built sools learner"):
         sools.Sieved(sools.Betting)
+
+
+@pytest.mark.parametrize("size", [3, 37, 301])
+def test_of_equal_actions_the_first_is_played(size):
+    draw = random.Random(size)
+    table = [[7 * [draw.random()]] for _ in range(size)]
+    player = sools.Sieved(sools.paper.UnknownVariance(table, 1))
+    for _ in range(40):
+        assert player.act(0) == 0
+        player.update(0, 0, draw.random())
