@@ -134,8 +134,8 @@ class TableSurvivors(Survivors):
         self._start()
 
     def act(self, context: Any) -> int:
-        if type(context) is not int:  # True would find the answer for 1
-            context = self.functions.key(context, 0) // self.functions.actions
+        if type(context) is not int:
+            context, _ = self._indices(context)
         action: int | None = self._answers.get(context)
         if action is None:
             action, place = divmod(int(self.values(context).argmax()), len(self.members))
@@ -144,7 +144,7 @@ class TableSurvivors(Survivors):
 
     def optimistic_values(self, context: Any) -> list[float]:
         if type(context) is not int:
-            context = self.functions.key(context, 0) // self.functions.actions
+            context, _ = self._indices(context)
         highest: list[float] | None = self._answers.get((context,))
         if highest is None:
             values = self.values(context)
@@ -155,7 +155,7 @@ class TableSurvivors(Survivors):
 
     def at(self, context: Any, action: Any) -> Point:
         if type(context) is not int or type(action) is not int:
-            context, action = divmod(self.functions.key(context, action), self.functions.actions)
+            context, action = self._indices(context, action)
         point: Point | None = self._answers.get((context, action))
         if point is None:
             row = self.functions.key(context, action)
@@ -163,6 +163,11 @@ class TableSurvivors(Survivors):
             point, extremes = self._point(row, self.functions.rows[row], self.rows[row])
             self._store((context, action), point, extremes)
         return point
+
+    def _indices(self, context: Any, action: Any = 0) -> tuple[int, int]:
+        """Checked, as plain integers. Unchecked, True would find the answer for 1."""
+        row: int = self.functions.key(context, action)
+        return divmod(row, self.functions.actions)
 
     def _store(self, key: Any, answer: Any, slots: Sequence[int]) -> None:
         self._answers[key] = answer
