@@ -58,12 +58,13 @@ def read(tmp_path):
 def test_an_instance_reads_the_same_however_it_was_saved(read, data):
     file = read(data)
     assert (file.table.values.tolist(), file.bound, file.truth) == (VALUES.tolist(), 1, 2)
+    assert file.outside_means is None
 
 
 def test_an_instance_of_the_first_release_opens():
     file = read_instance(DATA / "release/instance.json")
     assert file.table.values.tolist() == [[[0.5, 0.25]], [[0.5, 0.75]]]
-    assert (file.bound, file.truth) == (0.5, 1)
+    assert (file.bound, file.truth, file.outside_means) == (0.5, 1, None)
 
 
 def test_values_far_from_zero_run():
